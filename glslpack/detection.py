@@ -8,8 +8,8 @@ from typing import NamedTuple
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.hosts import DEFAULT_HOST, Host, load_host
 from glslpack.hosts.adapter import TextError
-from glslpack.hosts.evidence import Recognition, TrackedLookups, UnhostedStage, recognise
-from glslpack.hosts.neighbours import shows_es
+from glslpack.hosts.evidence import Recognition, UnhostedStage, recognise
+from glslpack.hosts.neighbours import TrackedLookups, shows_es
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
@@ -42,7 +42,7 @@ def link_program(
     loaded_jobs: Sequence[LoadedJob], tracked: TrackedLookups
 ) -> list[tuple[Host, Linked]]:
     """Links each stage for its host: the one that is stated, or else the one that is detected."""
-    name, reason, unsupported = Recognition(
+    name, reason, suspected_hosts = Recognition(
         next(filter(None, (loaded.job.options.host for loaded in loaded_jobs)), "")
     )
     use = next(filter(None, (loaded.job.use for loaded in loaded_jobs)), None)
@@ -56,19 +56,23 @@ def link_program(
         ]
         is_one_file = len({loaded.source.path for loaded in loaded_jobs}) < len(loaded_jobs)
         unhosted = [_unhosted(*pair, is_one_file) for pair in zip(loaded_jobs, links, strict=True)]
-        name, reason, unsupported = recognise(unhosted, tracked, loaded_jobs[0].job.options.hosts)
+        name, reason, suspected_hosts = recognise(
+            unhosted, tracked, loaded_jobs[0].job.options.hosts
+        )
         jobs = [loaded.job for loaded in loaded_jobs]
         # A native shader may well use the names of a library for the web.
         is_for_web = load_host(name, user_tables=jobs[0].options.hosts).packages
         if is_for_web and _native_sign(jobs, [linked.bundle for linked in links], tracked):
-            name, reason, unsupported = Recognition(DEFAULT_HOST)
+            name, reason, suspected_hosts = Recognition(DEFAULT_HOST)
         # An edit may wrap a file for another host, so its own evidence has gone first.
         context = next((job.context for job in jobs if job.context and job.context.host), None)
         if context and name == DEFAULT_HOST != context.host:
-            name, reason, unsupported = Recognition(context.host, context.reason)
+            name, reason, suspected_hosts = Recognition(context.host, context.reason)
     located = (_located(loaded, name) for loaded in loaded_jobs)
     hosts = [
-        replace(host, reason=reason, unsupported=unsupported) if reason or unsupported else host
+        replace(host, reason=reason, suspected_hosts=suspected_hosts)
+        if reason or suspected_hosts
+        else host
         for host in located
     ]
     links = list(map(_linked, loaded_jobs, hosts, plain))
@@ -108,7 +112,7 @@ def _why_desktop(
 ) -> str:
     """The evidence that a program without a `#version` is for desktop OpenGL, if there is any."""
     for host, _ in stages:
-        above = (host.declared, host.common.text if host.common else "")
+        above = (host.injected_code, host.common.text if host.common else "")
         if host.name != DEFAULT_HOST or host.default_version or any(map(shows_es, above)):
             return ""
     if not (stages and (sign := _native_sign(jobs, [bundle for _, bundle in stages], tracked))):
@@ -217,7 +221,7 @@ def _located(loaded: LoadedJob, name: str) -> Host:
     if use and use.chunks and host.has_chunks:
         chunks = {name: loaded.resolver.read(path) for name, path in use.chunks}
         files = [file.path for chunk in chunks.values() for file in chunk.files]
-        host = replace(host, registered=chunks, files=(*host.files, *files))
+        host = replace(host, registered_chunks=chunks, files=(*host.files, *files))
     return host.injecting(options.declare, options.defines)
 
 

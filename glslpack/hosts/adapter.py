@@ -1,4 +1,4 @@
-"""The hooks for what a host's data file cannot say."""
+"""The base class of adapters, which do in Python what a host's TOML file cannot describe."""
 
 import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
@@ -19,7 +19,7 @@ Origin = TypeVar("Origin")
 
 
 class LinkedShader(Protocol):
-    """What an adapter may ask about a shader whose own includes have been expanded."""
+    """The part of `link.bundle.Bundle` that adapters use. `hosts` may not import `link`."""
 
     @property
     def stage(self) -> str: ...
@@ -53,11 +53,11 @@ class LinkedShader(Protocol):
 
 
 class TextError(Exception):
-    """The host refuses a shader: the arguments are its stage, an offset in its text, and why."""
+    """The host refuses a shader. The arguments are the stage, an offset in its text, and why."""
 
 
 class Adapter:
-    """Hooks for what a data file cannot express. The defaults do only what the data implies."""
+    """Hooks that adjust a `Host`. `locate`, `for_program` and `specialise` run in that order."""
 
     def locate(self, host: "Host", importer: str, resolver: "IncludeResolver") -> "Host":
         """The host as it is installed for the file `importer`. Raises GlslpackError."""
@@ -72,13 +72,13 @@ class Adapter:
         return False
 
     def for_program(self, host: "Host", program: Mapping[str, LinkedShader]) -> "Host":
-        """The host as it treats a program, given by stage. Raises TextError."""
+        """The host adjusted to a program's shaders, which are given by stage. Raises TextError."""
         return host
 
     def specialise(
         self, host: "Host", shader: LinkedShader, whole: Callable[[], "TranslationUnit"]
     ) -> "Host":
-        """The host as it treats one shader. `whole` gives the shader with the host code so far."""
+        """The host adjusted to one shader. `whole()` is the shader with the host's code so far."""
         return host
 
     def chunk_names(self, host: "Host") -> Iterable[str]:
@@ -91,8 +91,8 @@ class Adapter:
 
     def read_chunk(self, host: "Host", name: str) -> Source | None:
         """The text that the host puts for `#include <name>`; None if it has none."""
-        if name in host.registered:
-            return host.registered[name]
+        if name in host.registered_chunks:
+            return host.registered_chunks[name]
         path = self.chunk_file(host, name) if name.isidentifier() else None
         if path and os.path.isfile(path):
             return self.read_chunk_file(name, path)
@@ -100,7 +100,7 @@ class Adapter:
         return None if text is None else source_from_text(f"<{name}>", "", text)
 
     def read_chunk_file(self, name: str, path: str) -> Source:
-        """The chunk in a `chunk_file`."""
+        """Reads a chunk from the path that `chunk_file` gave."""
         return read_source(path, path)
 
     def with_arguments(self, chunk: Source, arguments: str) -> Source:
@@ -110,5 +110,5 @@ class Adapter:
     def rewrite(
         self, host: "Host", pieces: Iterable[tuple["OutlinePiece", Origin]]
     ) -> Iterable[tuple["OutlinePiece", Origin]]:
-        """The whole shader after the host's last edits. A new piece takes an old one's origin."""
+        """The pieces after the host's last edits. A new piece takes the origin of an old one."""
         return pieces

@@ -1,4 +1,4 @@
-"""Babylon.js, which resolves includes with arguments, and respells ES 1.00 as ES 3.00."""
+"""Babylon.js, which resolves includes with arguments, and translates ES 1.00 to ES 3.00."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _CHUNKS = "ShadersInclude"
 _LITERAL = re.compile(r"""shader = (?:`((?:[^`\\]|\\.)*+)`|"((?:[^"\\]|\\.)*+)")""", re.DOTALL)
 _ARGUMENTS = re.compile(r"(?:\((.*)\))?(?:\[(.*?)(?:\.\.(.*))?\])?")
 _MAX_COPIES = 64
-# The ends of ranges that a material names. Any other is taken as 1.
+# The values of named ends in `#include<chunk>[0..END]`. Any other name is taken as 1.
 _RANGE_ENDS = {"maxSimultaneousLights": 4}
 _PRECISION = "precision highp float"
 _OWN_OUTPUT = re.compile(
@@ -125,6 +125,7 @@ ADAPTER = BabylonAdapter()
 
 
 def _replaced(text: str, pattern: str, new: str) -> str:
+    """The text with each match replaced; unchanged if the pattern is not a regular expression."""
     try:
         return re.sub(pattern, lambda match: new, text)
     except re.error:

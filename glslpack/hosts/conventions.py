@@ -16,7 +16,7 @@ def entry_stages() -> dict[str, str]:
 
 
 def entry_signatures() -> dict[str, str]:
-    """The entry points whose names any code might have, by their types, each with its stage."""
+    """The signature and stage of each entry point whose name alone is too common to tell."""
     return {
         "vec4 position(mat4, vec4)": "vert",
         "vec4 effect(vec4, Image, vec2, vec2)": "frag",

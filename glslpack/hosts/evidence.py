@@ -5,11 +5,10 @@ import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.hosts.adapter import LinkedShader
-from glslpack.hosts.neighbours import Neighbours
+from glslpack.hosts.neighbours import TrackedLookups
 from glslpack.hosts.schema import Evidence
 from glslpack.hosts.tables import DEFAULT_HOST, UserHosts, all_evidence, load_candidate
 from glslpack.semantics.features import uses_undeclared
@@ -35,7 +34,7 @@ class UnhostedStage:
     injected: Set[str] = frozenset()
     """The names that the config says the project's own code declares."""
     is_one_of_file: bool = False
-    """Whether its file holds another stage too."""
+    """Whether the shader's file holds another stage too."""
     imported: Sequence[str] = ()
     """For a shader in a string, the packages that its code imports."""
 
@@ -52,38 +51,22 @@ class UnhostedStage:
 
     @cached_property
     def own_tests(self) -> list[str]:
-        """The macros that the entry itself tests, and leaves to someone else to define."""
+        """The macros that the entry itself tests, and that the shader does not define."""
         tests = (line.names for line in self.entry.directives if line.name in CONDITIONALS)
         names = frozenset().union(*tests) - self.shader.defined_macros
         return sorted(name for name in names if name not in self.shader.unit.definers)
 
 
-@dataclass(eq=False, repr=False)
-class TrackedLookups:
-    """Looks up one program's surroundings, and records everything that the answers depend on."""
-
-    neighbours: Neighbours
-    files: list[str] = field(default_factory=list)
-    """The files that were tried or read."""
-    answers: dict[tuple[str, ...], str | None] = field(default_factory=dict)
-    """Each question put to `Neighbours.answer`, with its answer."""
-
-    def ask(self, *question: str) -> str | None:
-        answer = self.answers[question] = self.neighbours.answer(question)
-        self.files += [answer] if answer else []
-        return answer
-
-
 class Recognition(NamedTuple):
-    """A program's host, with the fields of `Host` that say how it was found."""
+    """The name of a program's host, with the values for `Host.reason` and `suspected_hosts`."""
 
     name: str
     reason: str = ""
-    unsupported: Mapping[str, str] = {}
+    suspected_hosts: Mapping[str, str] = {}
 
 
-class _Kind(NamedTuple):
-    """What many shaders have in common, and rules out most evidence."""
+class _StageTraits(NamedTuple):
+    """The traits of a stage that rule out most evidence. Many shaders share them."""
 
     stage: str
     version: str
@@ -95,12 +78,12 @@ class _Kind(NamedTuple):
 def recognise(
     program: Sequence[UnhostedStage], tracked: TrackedLookups, user_tables: UserHosts
 ) -> Recognition:
-    """The host of the strongest evidence, or else the default one."""
+    """The host with the strongest evidence that the program meets, or else the default host."""
     ruled_out = set()
-    unsupported: dict[str, str] = {}
-    for name, evidence, index, keys in _applicable(tuple(map(_kind, program)), user_tables):
+    suspected_hosts: dict[str, str] = {}
+    for name, evidence, index, required in _applicable(tuple(map(_traits, program)), user_tables):
         unhosted = program[index]
-        if name in ruled_out or (keys and keys.isdisjoint(unhosted.names)):
+        if name in ruled_out or (required and required.isdisjoint(unhosted.names)):
             continue
         if (clues := _clues(evidence, unhosted)) is None:
             continue
@@ -110,16 +93,16 @@ def recognise(
         reason = f"{unhosted.name} {' and '.join(clues)}" if clues else ""
         if not evidence.needs_support:
             return Recognition(name, reason or f"of {unhosted.name}")
-        if support := _support(name, unhosted, tracked, user_tables):
-            return Recognition(name, f"{reason}, and {support}" if reason else support)
-        for words in _groups(*evidence.uses, *evidence.declares):
-            unsupported.setdefault(words[0], name)
-    return Recognition(DEFAULT_HOST, "", unsupported)
+        if confirmation := _confirmation(name, unhosted, tracked, user_tables):
+            return Recognition(name, f"{reason}, and {confirmation}" if reason else confirmation)
+        for words in _split(*evidence.uses, *evidence.declares):
+            suspected_hosts.setdefault(words[0], name)
+    return Recognition(DEFAULT_HOST, "", suspected_hosts)
 
 
-def _kind(unhosted: UnhostedStage) -> _Kind:
+def _traits(unhosted: UnhostedStage) -> _StageTraits:
     shader, lines = unhosted.shader, unhosted.entry.directives
-    return _Kind(
+    return _StageTraits(
         shader.stage,
         str(shader.stated_version or ""),
         unhosted.is_one_of_file,
@@ -130,24 +113,24 @@ def _kind(unhosted: UnhostedStage) -> _Kind:
 
 @functools.lru_cache(maxsize=64)
 def _applicable(
-    kinds: Sequence[_Kind], user_tables: UserHosts
+    stages: Sequence[_StageTraits], user_tables: UserHosts
 ) -> list[tuple[str, Evidence, int, frozenset[str]]]:
-    """Each evidence with the index of each stage that may meet it, and with its `_keys`."""
+    """Rows of (host, evidence, stage index, required names) for the stages that may meet it."""
     return [
-        (name, evidence, index, _keys(evidence))
+        (name, evidence, index, _required_names(evidence))
         for name, evidence in all_evidence(user_tables)
-        for index, kind in enumerate(kinds)
-        if (not evidence.stages or kind.stage in evidence.stages)
-        and (not evidence.versions or kind.version in evidence.versions)
-        and (kind.is_one_of_file or not evidence.one_file)
-        and (kind.has_missing_includes or not evidence.includes)
-        and (kind.has_conditions or not evidence.tests)
+        for index, traits in enumerate(stages)
+        if (not evidence.stages or traits.stage in evidence.stages)
+        and (not evidence.versions or traits.version in evidence.versions)
+        and (traits.is_one_of_file or not evidence.one_file)
+        and (traits.has_missing_includes or not evidence.includes)
+        and (traits.has_conditions or not evidence.tests)
     ]
 
 
-def _keys(evidence: Evidence) -> frozenset[str]:
-    """Names of which a shader that meets the evidence has at least one; empty if there are none."""
-    used = [words[0] for words in _groups(*evidence.uses)]
+def _required_names(evidence: Evidence) -> frozenset[str]:
+    """Names of which a shader needs at least one to meet the evidence; empty if it needs none."""
+    used = [words[0] for words in _split(*evidence.uses)]
     return frozenset(evidence.has[:1] or evidence.functions or used)
 
 
@@ -158,18 +141,18 @@ def _clues(evidence: Evidence, unhosted: UnhostedStage) -> list[str] | None:
     if evidence.path and not re.search(evidence.path, (unhosted.path or "").replace(os.sep, "/")):
         return None
     clues = ["has such a name"] if evidence.path else []
-    for clue in _findings(evidence, unhosted):
+    for clue in _condition_clues(evidence, unhosted):
         if clue is None:
             return None
         clues.append(clue)
     if any(map(unhosted.shader.mentions, evidence.lacks)):
         return None
-    if any(_compiles(unhosted, name) for name in evidence.lacks_functions):
+    if any(_may_be_compiled(unhosted, name) for name in evidence.lacks_functions):
         return None
     return clues or ([f"has {_quoted(evidence.has)}"] if evidence.has else [])
 
 
-def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | None]:
+def _condition_clues(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | None]:
     """For each condition that the evidence states, how the shader meets it, or None."""
     shader = unhosted.shader
     if evidence.includes:
@@ -182,7 +165,7 @@ def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | Non
         hits = _matching(unhosted.own_tests, evidence.tests)
         yield next((f"tests {name}" for name in hits), None)
     if evidence.uses:
-        groups = (names for names in _groups(*evidence.uses) if shader.unit.names.issuperset(names))
+        groups = (names for names in _split(*evidence.uses) if shader.unit.names.issuperset(names))
         used = (
             f"uses {_quoted(names)} without declaring {'them' if names[1:] else 'it'}"
             for names in groups
@@ -191,7 +174,7 @@ def _findings(evidence: Evidence, unhosted: UnhostedStage) -> Iterator[str | Non
         )
         yield next(used, None)
     if evidence.declares:
-        hits = (hit for words in _groups(*evidence.declares) for hit in _declared(shader, *words))
+        hits = (hit for words in _split(*evidence.declares) for hit in _declared(shader, *words))
         yield next((f"declares '{words}'" for words in hits), None)
     if evidence.lacks_precision:
         yield "states no precision" if _lacks_precision(shader) else None
@@ -214,12 +197,12 @@ def _matcher(glob: str) -> Callable[[str], object]:
 
 
 @functools.cache
-def _groups(*phrases: str) -> list[list[str]]:
+def _split(*phrases: str) -> list[list[str]]:
     return [words for words in map(str.split, phrases) if words]
 
 
 def _declared(shader: LinkedShader, *words: str) -> Iterator[str]:
-    """Each global that matches the last word and has the others as qualifiers, with those."""
+    """The globals that match `words`, which are any qualifiers and then a glob for the name."""
     *qualifiers, glob = words
     for item in shader.unit.items_with(words[0]) if qualifiers else shader.unit.items:
         declaration = item.declaration
@@ -245,7 +228,7 @@ def _defines(unhosted: UnhostedStage, function: str) -> bool:
     return is_active or (function in unhosted.own_names and shader.declares(function, ["function"]))
 
 
-def _compiles(unhosted: UnhostedStage, function: str) -> bool:
+def _may_be_compiled(unhosted: UnhostedStage, function: str) -> bool:
     """Whether the function is in active code, or in a branch that the project may switch on."""
     shader = unhosted.shader
     return _defines(unhosted, function) and (
@@ -253,17 +236,17 @@ def _compiles(unhosted: UnhostedStage, function: str) -> bool:
     )
 
 
-def _support(
+def _confirmation(
     name: str, unhosted: UnhostedStage, tracked: TrackedLookups, user_tables: UserHosts
 ) -> str | None:
-    """Support for a host from the shader's siblings or, failing that, from a manifest."""
+    """What confirms weak evidence for a host: an import, another shader or a project file."""
     if unhosted.path is None:
         return None
     host = load_candidate(name, unhosted.shader.stage, user_tables)
     folder = os.path.dirname(unhosted.path)
     if package := next(filter(unhosted.imported.__contains__, host.packages), None):
         return f"its file loads {package}"
-    if host.sibling_names and (path := tracked.ask("user", folder, *host.sibling_names)):
+    if host.sibling_names and (path := tracked.ask("shader_using", folder, *host.sibling_names)):
         return f"{os.path.basename(path)} beside it is written for {host.product}"
     dependencies = tracked.neighbours.dependencies(folder, tracked.files) if host.packages else {}
     if package := next(filter(dependencies.__contains__, host.packages), None):

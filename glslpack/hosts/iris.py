@@ -1,4 +1,4 @@
-"""Iris, which preprocesses and mends a pack's shaders, and compiles them as GLSL 3.30 or later."""
+"""Iris, which preprocesses and patches a pack's shaders, and compiles them as 3.30 or later."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from glslpack.hosts.adapter import Adapter, LinkedShader, Origin
-from glslpack.hosts.iris_functions import has_unfit_function, without_unused_functions
+from glslpack.hosts.iris_functions import has_broken_unused_function, without_unused_functions
 from glslpack.hosts.schema import Host
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import parse_version, split_stage
@@ -43,7 +43,7 @@ class IrisAdapter(Adapter):
     """Picks the version and the macros, and leaves out what never reaches the driver."""
 
     stage: str = ""
-    """The stage of a shader whose unused functions must go. In any other they are checked too."""
+    """The shader's stage, if its unused functions must be removed. Otherwise they are checked."""
 
     def locate(self, host: Host, importer: str, resolver: IncludeResolver) -> Host:
         """Turns on the options without which shaders.properties disables the program."""
@@ -72,7 +72,7 @@ class IrisAdapter(Adapter):
         renamed = _AS_GTEXTURE if _DECLARES_TEXTURE.search(shader.text) else {}
         return replace(
             host,
-            adapter=IrisAdapter(shader.stage if has_unfit_function(unit) else ""),
+            adapter=IrisAdapter(shader.stage if has_broken_unused_function(unit) else ""),
             version=f"{number} compatibility",
             macros={**macros, **host.macros},
             translations={**host.translations, **renamed},
@@ -94,7 +94,7 @@ ADAPTER = IrisAdapter()
 def _with_undefs(
     pieces: Iterable[tuple[OutlinePiece, Origin]],
 ) -> Iterator[tuple[OutlinePiece, Origin]]:
-    """Its preprocessor lets a macro be defined again."""
+    """Puts an `#undef` before each repeated `#define`, as Iris lets a macro be defined again."""
     defined = set()
     for piece, origin in pieces:
         if isinstance(piece, Directive) and piece.name == "define":

@@ -12,8 +12,8 @@ from glslpack.syntax.outline import CodeLines, OutlinePiece
 from glslpack.syntax.unit import TranslationUnit, UnitItem, preprocess
 
 
-def has_unfit_function(unit: TranslationUnit) -> bool:
-    """Whether a function that nothing calls needs a name, which only other programs declare."""
+def has_broken_unused_function(unit: TranslationUnit) -> bool:
+    """Whether a function that nothing calls uses a name which this shader does not declare."""
     declared = unit.definers.keys()
     return any(used_globals(item.declaration.text) - declared for item in _unused(unit))
 
@@ -21,7 +21,7 @@ def has_unfit_function(unit: TranslationUnit) -> bool:
 def without_unused_functions(
     pieces: Sequence[OutlinePiece], version: Version, stage: str
 ) -> list[OutlinePiece]:
-    """The pieces with those functions blanked. Everything else keeps its place."""
+    """The pieces with each unused function blanked. Everything else keeps its place."""
     unit, kept = preprocess(pieces, version, stage), list(pieces)
     starts = [read.line for read in unit.pieces]
 

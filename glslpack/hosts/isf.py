@@ -65,7 +65,7 @@ def _variables(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _defaults(description: Mapping[str, Any]) -> Iterator[tuple[str, list[float]]]:
-    """The numbers of each input that has a DEFAULT."""
+    """The name and default value of each input that has a DEFAULT."""
     for entry in description.get("INPUTS", ()):
         numbers = value if isinstance(value := entry.get("DEFAULT"), list) else [value]
         if numbers and all(isinstance(n, int | float) and abs(n) < 1e38 for n in numbers):

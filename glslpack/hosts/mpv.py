@@ -10,7 +10,7 @@ from glslpack.hosts.schema import Host
 from glslpack.source.files import Source
 from glslpack.source.sections import Section
 
-# These are macros in mpv too, so that a pass may declare such a name only as a macro.
+# What a pass gets for each picture that it binds. mpv makes these macros too.
 _PICTURE = """uniform sampler2D NAME_raw;
 #define NAME_pos glslpack_at
 #define NAME_size vec2(textureSize(NAME_raw, 0))
@@ -29,6 +29,7 @@ writeonly uniform image2D out_image;
 """
 _SUBGROUPS = ("basic", "vote", "arithmetic", "ballot", "shuffle", "clustered", "quad")
 _MAIN = {"MAIN", "MAINPRESUB"}
+_CANNOT_DRAW = "of mpv's shaders, only those of one fragment pass that binds one picture are drawn"
 
 
 class MpvAdapter(Adapter):
@@ -53,15 +54,14 @@ class MpvAdapter(Adapter):
             macros={**macros, **host.macros},
             open_macros=(*host.open_macros, *macros),
             defaults=dict(_defaults(parameters)),
-            cannot_draw="" if _is_plain(own, blocks) else _ONLY_PLAIN,
+            cannot_draw="" if _can_be_drawn(own, blocks) else _CANNOT_DRAW,
         )
 
 
 ADAPTER = MpvAdapter()
-_ONLY_PLAIN = "of mpv's shaders, only those of one fragment pass that binds one picture are drawn"
 
 
-def _is_plain(own: Block, blocks: Sequence[Block]) -> bool:
+def _can_be_drawn(own: Block, blocks: Sequence[Block]) -> bool:
     others = (block for block in blocks if block.kind not in ("", "PARAM") and block is not own)
     return own.section.stage == "frag" and len(own.commands.get("BIND", ())) < 2 and not any(others)
 

@@ -12,7 +12,7 @@ from glslpack.syntax.memos import memo
 
 _HEADER = re.compile(r"(?:^[ \t]*//!.*\n)+", re.MULTILINE)
 _COMMAND = re.compile(r"//!([A-Z]*)(.*)")
-# By the command that shows a block's kind, the others that it may have.
+# For the command that starts each kind of block, the other commands that the block may have.
 _COMMANDS = {
     "TEXTURE": ("SIZE", "FORMAT", "FILTER", "BORDER", "STORAGE"),
     "BUFFER": ("VAR", "STORAGE"),
@@ -29,13 +29,13 @@ class Block(NamedTuple):
     section: Section
 
     def last(self, command: str) -> str:
-        """The argument of a command; empty if the block lacks it."""
+        """The argument of a command's last occurrence; empty if the block has no such command."""
         return self.commands.get(command, [""])[-1]
 
 
 @memo(16)
 def read_blocks(name: str, path: str, text: str) -> list[Block]:
-    """The blocks of a file. Text above the first is one of no kind. Raises GlslpackError."""
+    """The blocks of a file. Text above the first is a block of kind "". Raises GlslpackError."""
     headers = list(_HEADER.finditer(text))
     above = text[: headers[0].start()] if headers else text
     blocks = [Block("", {}, Section(name, path, text, body=above))] if above else []
@@ -52,7 +52,7 @@ def read_blocks(name: str, path: str, text: str) -> list[Block]:
 
 
 def _split(header: str) -> Iterator[tuple[str, bool]]:
-    """The headers in a run of lines, as a block without a body may stand right above another."""
+    """Each header in a run of `//!` lines, and whether it is the last, which gets the body."""
     parts = list(filter(None, re.split(r"(?m)^(?=[ \t]*//!(?:TEXTURE|BUFFER|PARAM)\b)", header)))
     return ((part, index == len(parts) - 1) for index, part in enumerate(parts))
 

@@ -1,10 +1,11 @@
-"""Evidence from outside a program: the shaders beside it, and its project's manifests."""
+"""Looks outside a program: at the shaders beside it, and at its project's manifests."""
 
 import fnmatch
 import itertools
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from glslpack.source.file_paths import ancestors, is_within
@@ -33,7 +34,7 @@ _SHOWS_ES = (
 
 
 def shows_es(text: str) -> bool:
-    """Whether a shader states an ES version or, stating none, has words that ES brought."""
+    """Whether a shader states an ES version or, if it states none, has words such as `highp`."""
     if not re.search(_SHOWS_ES, text):
         return False
     code = blank_comments(text)
@@ -78,13 +79,16 @@ class Neighbours:
                 self._names[ancestor] = listing(ancestor)
             if found := [n for glob in globs for n in fnmatch.filter(self._names[ancestor], glob)]:
                 return os.path.join(ancestor, min(found))
-            # What lies above the project is another's.
+            # The folders above the root belong to another project.
             if ancestor == self._resolver.root != folder:
                 break
         return None
 
-    def user(self, folder: str, *names: str) -> str | None:
-        """The first shader file in a folder that uses a name undeclared. "a b" stands for both."""
+    def shader_using(self, folder: str, *names: str) -> str | None:
+        """The first shader file in a folder that uses a name without declaring it.
+
+        A name such as "a b" stands for two that must both be used.
+        """
         if (key := (folder, *names)) not in self._users:
             users = (path for path in self.shaders(folder) if self._uses(path, names))
             self._users[key] = next(users, None)
@@ -103,14 +107,16 @@ class Neighbours:
         return by_api[api][0] if most == api else None
 
     def for_desktop(self, folder: str) -> str | None:
-        """The file that shows a native project, unless something points to the web or to ES.
+        """The file that shows a native project; None if the folder's shaders are for the web or ES.
 
-        In a project for both, a folder is for the desktop if it uses what ES has never had.
+        In a project for both, a folder is for the desktop if it uses the fixed-function built-ins.
         """
         if folder not in self._desktops:
             desktop, es = self._platforms.around(folder)
             is_desktop = desktop and (
-                self.user(folder, *_FIXED_FUNCTION) if es else not self._is_mostly_es(folder)
+                self.shader_using(folder, *_FIXED_FUNCTION)
+                if es
+                else not self._is_mostly_es(folder)
             )
             self._desktops[folder] = desktop if is_desktop else None
         return self._desktops[folder]
@@ -138,7 +144,10 @@ class Neighbours:
         return None
 
     def _manifests(self, folder: str, names: Collection[str], tried: list[str]) -> Iterator[str]:
-        """The files of these names up to the root, and beyond it to the first one or repository."""
+        """The files with these names in `folder` and above it, nearest first. Adds to `tried`.
+
+        Past the project's root, the search ends at the first such file or at the repository's top.
+        """
         if (key := (folder, *names)) not in self._steps:
             self._steps[key] = list(self._upwards(folder, names)) if names else []
         for paths, found in self._steps[key]:
@@ -148,7 +157,7 @@ class Neighbours:
     def _upwards(
         self, folder: str, names: Collection[str]
     ) -> Iterator[tuple[list[str], list[str]]]:
-        """For each folder that `_manifests` looks in, the paths that it tries and the files."""
+        """For each folder that `_manifests` searches, the paths tried and those that exist."""
         for ancestor in ancestors(folder):
             paths = [os.path.join(ancestor, name) for name in names]
             yield paths, (found := list(filter(os.path.isfile, paths)))
@@ -178,7 +187,7 @@ class Neighbours:
         groups = [{*words} for words in map(str.split, phrases) if all(w in text for w in words)]
         if not groups:
             return False
-        # What a file has from a chunk of its own is not known here.
+        # One of the file's own chunks may declare the names.
         lines = self._resolver.read(path).directives
         if any(
             is_glslify(line) or (is_include(line) and line.argument[:1] != "<") for line in lines
@@ -186,3 +195,19 @@ class Neighbours:
             return False
         code = blank_comments(text)
         return any(map((names_in(code) - declared_names(code)).issuperset, groups))
+
+
+@dataclass(eq=False, repr=False)
+class TrackedLookups:
+    """Asks `Neighbours` about one program, and records what the build cache must check again."""
+
+    neighbours: Neighbours
+    files: list[str] = field(default_factory=list)
+    """The files that were tried or read."""
+    answers: dict[tuple[str, ...], str | None] = field(default_factory=dict)
+    """Each question put to `Neighbours.answer`, with its answer."""
+
+    def ask(self, *question: str) -> str | None:
+        answer = self.answers[question] = self.neighbours.answer(question)
+        self.files += [answer] if answer else []
+        return answer

@@ -1,4 +1,4 @@
-"""Pixi, which adds other code from one release to the next."""
+"""Pixi, whose additions to a shader differ from release to release."""
 
 import math
 import os
@@ -52,7 +52,7 @@ class PixiAdapter(Adapter):
             return replace(host, prefix="")
         if version == ES_300:
             return replace(host, default_version=str(ES_300))
-        for faulty in (name for name, shader in program.items() if shader.stated_version):
+        if faulty := next((name for name in program if program[name].stated_version), None):
             unless = "the vertex shader has one too" if is_old else "the fragment shader is 300 es"
             raise TextError(faulty, 0, f"Pixi writes code above this #version, unless {unless}")
         return host

@@ -27,16 +27,8 @@ _NATIVE_BUILDS = frozenset(
 _OTHER_BUILDS = frozenset(
     {"Makefile", "makefile", "GNUmakefile", "Cargo.toml", "go.mod", "build.zig", ".csproj", ".pro"}
     | {"pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "requirements.txt"}
-    | {
-        ".classpath",
-        "setup.py",
-        "Pipfile",
-        "vcpkg.json",
-        "conanfile.txt",
-        "dub.json",
-        ".cabal",
-        ".nimble",
-    }
+    | {".classpath", "setup.py", "Pipfile", "vcpkg.json", "conanfile.txt", "dub.json"}
+    | {".cabal", ".nimble"}
 )
 _WORKSPACES = frozenset({"Cargo.toml", "pom.xml", "settings.gradle", "settings.gradle.kts", ".sln"})
 _SOURCES = frozenset({".c", ".cc", ".cpp", ".h", ".hpp", ".m", ".mm", ".go", ".java", ".py"})
@@ -49,7 +41,7 @@ _ES_FOLDER = re.compile(
     r"(?i:(?:glsl|gles|essl|es)[-_]?(?:100|300(?:[-_]?es)?)|.*gles\d?|(?:shaders?[-_]?)?es[23]?"
     r"|web(?:gl\d?)?|www|wasm|emscripten|android|ios)"
 )
-# A project's main files are few, and every build reads these again.
+# Every build reads these files again, so only a few are sampled.
 _MAX_SOURCES = 12
 _MAX_MEMBERS = 40
 
@@ -70,7 +62,10 @@ class Platforms:
         self._signs: dict[tuple[str, bool], Signs] = {}
 
     def around(self, folder: str) -> Signs:
-        """The signs up to the root, and beyond it to the first build file or repository."""
+        """The signs in `folder` and above it.
+
+        Past the project's root, the search ends at the first sign or at the repository's top.
+        """
         desktop, es, root = None, None, self._resolver.root
         starts = (root, *self._resolver.given_dirs)
         for ancestor in ancestors(folder):
@@ -78,14 +73,14 @@ class Platforms:
             # Loose files in a folder such as the user's home say nothing of this project.
             is_inside = is_top or any(is_within(ancestor, start) for start in starts)
             if (ancestor, is_inside) not in self._signs:
-                self._signs[ancestor, is_inside] = self._in(ancestor, is_inside)
+                self._signs[ancestor, is_inside] = self._signs_in(ancestor, is_inside)
             signs = self._signs[ancestor, is_inside]
             desktop, es = desktop or signs.desktop, es or signs.es
             if (desktop or es or is_top) and not is_within(os.path.dirname(ancestor), root):
                 break
         return Signs(desktop, es)
 
-    def _in(self, folder: str, is_inside: bool) -> Signs:
+    def _signs_in(self, folder: str, is_inside: bool) -> Signs:
         names = listing(folder)
         if is_inside and _ES_FOLDER.fullmatch(os.path.basename(folder)):
             return Signs(es=folder)
@@ -98,22 +93,27 @@ class Platforms:
         texts = {path: self._build_text(path) for path in builds}
         for path in _sources(folder, names) if is_inside or builds else ():
             texts[path] = "\n".join(_IMPORT.findall(self._resolver.text(path)))
-        native = (p for p in texts if _is_in(p, _NATIVE_BUILDS) or re.search(_DESKTOP, texts[p]))
-        return Signs(next(native, None), next((p for p in texts if re.search(_ES, texts[p])), None))
+        desktop = (
+            path
+            for path, text in texts.items()
+            if _is_one_of(os.path.basename(path), _NATIVE_BUILDS) or re.search(_DESKTOP, text)
+        )
+        es = (path for path, text in texts.items() if re.search(_ES, text))
+        return Signs(next(desktop, None), next(es, None))
 
     def _build_text(self, path: str) -> str:
         path = os.path.join(path, "project.pbxproj") if path.endswith(".xcodeproj") else path
         return self._resolver.text(path) if os.path.isfile(path) else ""
 
 
-def _is_in(path: str, kinds: frozenset[str]) -> bool:
-    return os.path.basename(path) in kinds or path[path.rfind(".") :] in kinds
+def _is_one_of(name: str, kinds: frozenset[str]) -> bool:
+    """Whether a file's name, or its suffix, is one of `kinds`."""
+    return name in kinds or name[name.rfind(".") :] in kinds
 
 
 def _among(folder: str, names: list[str], kinds: frozenset[str]) -> list[str]:
     """The paths of those files whose name or suffix is one of `kinds`."""
-    fitting = (name for name in names if name in kinds or name[name.rfind(".") :] in kinds)
-    return [os.path.join(folder, name) for name in fitting]
+    return [os.path.join(folder, name) for name in names if _is_one_of(name, kinds)]
 
 
 def _members(folder: str, names: list[str]) -> Iterator[str]:

@@ -17,9 +17,9 @@ class ProcessingAdapter(Adapter):
     def specialise(
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
-        # Unless the function is called too, the sampler can keep the name that its user knows.
-        is_respelt = not shader.stated_version and _TEXTURE_CALL.search(shader.text)
-        return host if is_respelt else replace(host, translations={})
+        # Processing renames a sampler called `texture`. That matters only if `texture()` is called.
+        is_translated = not shader.stated_version and _TEXTURE_CALL.search(shader.text)
+        return host if is_translated else replace(host, translations={})
 
 
 ADAPTER = ProcessingAdapter()

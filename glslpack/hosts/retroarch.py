@@ -1,4 +1,4 @@
-"""RetroArch, which starts each uniform of a `#pragma parameter` at the value that it gives."""
+"""RetroArch, which gives each uniform of a `#pragma parameter` the default on that line."""
 
 import re
 from collections.abc import Mapping

@@ -58,7 +58,7 @@ Feed = Literal[
     "normal_matrix",
 ]
 FeedParts = Feed | Sequence[Feed | float]
-"""One feed, or feeds and numbers to be put one after another, as in `[0, 0, "size"]`."""
+"""One feed, or a vector made of feeds and numbers, as in `[0, 0, "size"]`."""
 
 VertexData = Literal["position", "normal", "tangent", "uv", "color"]
 
@@ -100,7 +100,7 @@ class Evidence(NamedTuple):
     """The shader has floats that need a default precision, and states none."""
 
     needs_support: bool = False
-    """It counts only with one of the host's `sibling_names`, `packages` and so on."""
+    """The evidence is weak: one of the host's `sibling_names`, `packages` and so on must match."""
     rules_out: bool = False
     """The evidence counts against the host, and voids its weaker evidence for the whole program."""
     strength: int = 0
@@ -108,7 +108,7 @@ class Evidence(NamedTuple):
 
 
 class TextRule(NamedTuple):
-    """A spelling that breaks a host which edits shaders as text."""
+    """A way of writing code that breaks a host which edits shaders as text."""
 
     pattern: Pattern
     """What must not be in the code. Its first group, if it has one, is the place of the fault."""
@@ -132,15 +132,15 @@ class Host:
     adapter: Adapter = field(default_factory=Adapter, metadata=_INTERNAL)
     """In a data file, the name of a module of this package that has an `ADAPTER`."""
 
-    # What supports weak evidence for the host.
+    # What confirms evidence that has `needs_support`.
     sibling_names: Sequence[str] = ()
-    """Like an evidence's `uses`, for any shader in the folder."""
+    """Names that another shader in the folder uses undeclared, written as in `Evidence.uses`."""
     packages: Sequence[str] = ()
-    """The npm packages that support the host if the project depends on one."""
+    """The npm packages of the host. The project depends on one."""
     manifests: Mapping[str, Pattern] = field(default_factory=dict)
-    """Patterns by file name. A match in or above the shader's folder supports the host."""
+    """Patterns by file name. Such a file, in or above the shader's folder, matches its pattern."""
     nearby_files: Sequence[str] = ()
-    """Globs for files that support the host, in the shader's folder or the two above it."""
+    """Globs for the host's files. One is in the shader's folder or in the two above it."""
 
     # What the host writes around the shader.
     version: VersionText = ""
@@ -152,15 +152,16 @@ class Host:
     rewrites_version: bool = False
     """Whether the host may compile the shader as another version than the one that is validated."""
     is_native: bool = False
-    """Whether it runs on OpenGL or OpenGL ES even where its shaders are checked as WebGL's."""
+    """Whether the host runs on OpenGL or OpenGL ES, even if its shaders are checked as WebGL's."""
     has_vulkan_rules: bool = False
     """Whether the host compiles for Vulkan, although glslpack checks and draws as for OpenGL."""
     macros: Mapping[str, str | None] = field(default_factory=dict)
     """The macros that the host defines. None leaves one undefined."""
     open_macros: Sequence[str] = ()
-    """The macros that the host may define. An override of one is assumed, and not written.
+    """The macros that the host may define.
 
-    One is also assumed for a program that uses what the host declares only with it.
+    An override of one is used for validation, but is not written to the bundle. One is also turned
+    on if the program uses a name that the host declares only under that macro.
     """
     prefix: str = ""
     prefixes: Mapping[str, str] = field(default_factory=dict)
@@ -168,7 +169,7 @@ class Host:
     on_use: Mapping[str, str] = field(default_factory=dict)
     """More prefix code by name, added only if the shader uses that name undeclared."""
     stand_in: Mapping[str, str] = field(default_factory=dict)
-    """Like `on_use`, but standing in for a missing package. The `main` entry is always added."""
+    """Like `on_use`, but used only if the host's package is missing. `main` is always added."""
     common_file: str = ""
     """The name, without suffixes, of a file beside the shader that goes after the prefix."""
     suffix: str = ""
@@ -192,7 +193,7 @@ class Host:
     searched_names: Sequence[str] = ()
     """Globs for the names that optimisation must keep."""
     owned_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Named lists of globs for the uniforms and attributes that it sets, which are not mangled."""
+    """Named lists of globs for the uniforms and attributes that the host sets. None is mangled."""
     keeps_global_names: bool = False
     """Whether optimisation may remove a global, but not rename it."""
     verbatim_pragmas: Sequence[str] = ()
@@ -206,17 +207,17 @@ class Host:
     replacements: Mapping[str, str] = field(default_factory=dict)
     """Texts that the host replaces before compiling."""
     translations: Mapping[str, str] = field(default_factory=dict)
-    """Like `replacements`, by regular expression. They skip comments, and reach its own chunks."""
+    """Like `replacements`, by regular expression. They skip comments, and reach host code too."""
     first_line: Pattern = ""
-    """A directive that the host sees only at the very top, where the bundle then has it."""
+    """A directive that the host sees only at the very top. The bundle moves it there."""
     options: Pattern = ""
     """The `#define` lines that the host lets its users change, or turn off if they have no value.
 
-    Their macros stay open. Those of an entry that has no code of its own only select a program.
+    Their macros stay open, except in an entry without code, where they only select a program.
     """
     text_rules: Mapping[str, TextRule] = field(default_factory=dict)
     uses_glslang: bool = False
-    """Whether it compiles with glslang, and so refuses a stray `;` that drivers take."""
+    """Whether the host compiles with glslang, and so refuses a stray `;` that drivers accept."""
     mends_varyings: bool = False
     """Whether the host makes two stages fit each other, so that a mismatch is only a warning."""
     inputs: Mapping[str, str] = field(default_factory=dict)
@@ -230,7 +231,7 @@ class Host:
     typed_feeds: Mapping[str, FeedParts] = field(default_factory=dict)
     """The uniforms that the host feeds, by type and name, as in "float time"."""
     defaults: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    """The starting values of uniforms that are the user's to set."""
+    """The initial values of the uniforms that users of the host may set."""
     matrices: Mapping[Feed, Sequence[str]] = field(default_factory=dict)
     """The names under which a mat3 or mat4 gets each of the camera's matrices."""
     attributes: Mapping[VertexData, Sequence[str]] = field(default_factory=dict)
@@ -271,22 +272,22 @@ class Host:
     # Filled in for one shader.
     reason: str = field(default="", metadata=_INTERNAL)
     """Why this host was detected; empty if the user named it."""
-    unsupported: Mapping[str, str] = field(default_factory=dict, metadata=_INTERNAL)
-    """For each word of the shader that pointed to some host, but without support, that host."""
-    declared: str = field(default="", metadata=_INTERNAL)
-    """What the project's own code puts after the prefix."""
-    registered: Mapping[str, Source] = field(default_factory=dict, metadata=_INTERNAL)
-    """The chunks that the project's own code gives the host, by the names of their includes."""
+    suspected_hosts: Mapping[str, str] = field(default_factory=dict, metadata=_INTERNAL)
+    """For each name in the shader that was unconfirmed evidence for some host, that host."""
+    injected_code: str = field(default="", metadata=_INTERNAL)
+    """The code that the application puts after the prefix: the config's `declare`."""
+    registered_chunks: Mapping[str, Source] = field(default_factory=dict, metadata=_INTERNAL)
+    """The chunks that the application gives the host, by the names of their includes."""
     linked_common: LinkedShader | None = field(default=None, metadata=_INTERNAL)
     """The `common_file` beside the shader, with its overrides."""
     common_overrides: Sequence[str] = field(default=(), metadata=_INTERNAL)
-    """The names of the overrides that changed it."""
+    """The names of the overrides that changed the common file."""
     header: str = field(default="", metadata=_INTERNAL)
     """A comment that the host reads, and that must stay at the top."""
     missing_package: str = field(default="", metadata=_INTERNAL)
     """The package that holds the host's code, if it was not found."""
-    is_stood_in_for: bool = field(default=False, metadata=_INTERNAL)
-    """Whether `stand_in` takes the place of that package."""
+    uses_stand_in: bool = field(default=False, metadata=_INTERNAL)
+    """Whether `stand_in` takes the place of the host's package."""
     files: Sequence[str] = field(default=(), metadata=_INTERNAL)
     """The files that were tried or read to get the host's code."""
 
@@ -300,19 +301,21 @@ class Host:
         """What the host writes below `#version`: its macros, its prefix and the project's code."""
         macros = self.macros.items()
         lines = [f"#define {name} {text}\n" for name, text in macros if text is not None]
-        texts = (text.removesuffix("\n") + "\n" for text in (self.prefix, self.declared) if text)
+        texts = (
+            text.removesuffix("\n") + "\n" for text in (self.prefix, self.injected_code) if text
+        )
         return "".join([*lines, *texts])
 
     @property
     def adds_code(self) -> bool:
         """Whether the host compiles anything other than the bundle as it is."""
         has_macros = self.macros and any(text is not None for text in self.macros.values())
-        is_given = self.default_version or has_macros or self.declared or self.linked_common
+        is_given = self.default_version or has_macros or self.injected_code or self.linked_common
         return bool(is_given) or self.has_own_code
 
     @property
     def has_own_code(self) -> bool:
-        """Whether it adds more than a default version, macros and the project's own code."""
+        """Whether the host adds more than a default version, macros and the application's code."""
         texts = self.version or self.prefix or self.suffix
         return bool(texts or self.replacements or self.translations or self.has_chunks)
 
@@ -321,7 +324,7 @@ class Host:
         return self.owns_angle_includes or bool(self.includes)
 
     def buffer_owner(self, file: str) -> str | None:
-        """`sea` for a buffer's file such as `sea_bufA.glsl`; None if it is not named as one."""
+        """The shader that a buffer's file belongs to, as `sea` for `sea_bufA.glsl`; else None."""
         stem = split_stage(os.path.basename(file))[0]
         match = re.fullmatch(rf"(.*?)[ _.-]*(?:{self.buffer_file})", stem, re.IGNORECASE)
         return match[1] if match and self.buffer_file else None
@@ -336,7 +339,7 @@ class Host:
         }
 
     def selects_pass(self, macro: str) -> bool:
-        """Whether it is a macro such as `BUFFER_0`, under which a file is compiled again."""
+        """Whether a macro is one such as `BUFFER_0`, under which a file is compiled again."""
         return macro[-1:].isdigit() and macro.rstrip("0123456789") in self.buffer_macros.values()
 
     def resolves(self, name: str) -> bool:
@@ -353,11 +356,11 @@ class Host:
         return bool(at.parent) or any(isinstance(p, CodeLines) and not p.is_blank for p in pieces)
 
     def injecting(self, declare: str, defines: Iterable[tuple[str, str]]) -> "Host":
-        """The host with what the project's own code adds. The added macros stay open."""
+        """The host with the code and macros that the application adds. The macros stay open."""
         if not (macros := dict(defines)) and not declare:
             return self
         names = [name.partition("(")[0] for name in macros]
         open_macros = (*self.open_macros, *names)
         return replace(
-            self, declared=declare, macros={**self.macros, **macros}, open_macros=open_macros
+            self, injected_code=declare, macros={**self.macros, **macros}, open_macros=open_macros
         )

@@ -12,7 +12,7 @@ from glslpack.syntax import tree
 from glslpack.syntax.unit import TranslationUnit
 
 _CHANNELS = frozenset(f"iChannel{number}" for number in range(4))
-# By the type of the coordinates. A volume is read just as a cube map is, which is more common.
+# By function and type of coordinates. `texture` reads volumes too, but cube maps are more common.
 _SAMPLER_BY_LOOKUP = {
     ("texture", "vec3"): "samplerCube",
     ("textureLod", "vec3"): "samplerCube",
@@ -30,7 +30,7 @@ _MEMBERS = {
 
 
 class ShadertoyAdapter(Adapter):
-    """Declares what each kind of pass has, and each channel as the sampler that it is taken for."""
+    """Declares the inputs of each kind of pass, and each channel with the type that it needs."""
 
     def for_program(self, host: Host, program: Mapping[str, LinkedShader]) -> Host:
         if not (shader := program.get("frag")):
@@ -57,7 +57,7 @@ class ShadertoyAdapter(Adapter):
         if not (structs or _CHANNELS & shader.unit.names):
             return host
         unit = whole()
-        # What is left of them is reached through a macro.
+        # A use through a macro escapes the replacements, and needs the struct itself.
         if left := [name for name in structs if uses_undeclared(unit, name)]:
             declared = "".join(_STRUCT.replace("#", name) for name in left)
             why = f"glslpack feeds {left[0]} only by its members, as in {left[0]}.size"

@@ -25,7 +25,7 @@ class Tab(NamedTuple):
     """One tab of a shader, as a file."""
 
     file: str
-    """The file's name, which is never taken from the export."""
+    """The file's name. It is never taken from the export, which could hold any path."""
     code: str
     textures: dict[str, str]
     """The file that each sampler reads: a tab, or `BLACK_FILE`."""

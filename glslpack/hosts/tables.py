@@ -48,7 +48,7 @@ def load_host(name: str | None = None, stage: str = "frag", user_tables: UserHos
 
 @functools.lru_cache(maxsize=256)
 def load_candidate(name: str, stage: str, user_tables: UserHosts) -> Host:
-    """A host that a shader may be for. Its adapter is left out, and so is not imported."""
+    """Like `load_host`, but without the adapter, which detection need not import."""
     table = {**_table(name, user_tables), "adapter": None}
     return host_from_table(name, table, stage, user_tables)
 
@@ -57,7 +57,7 @@ def user_hosts(tables: Mapping[str, Table]) -> UserHosts:
     """The config's `[hosts]`, checked. Raises SettingError."""
     if not tables:
         return ()
-    from glslpack.hosts.checking import check_tables
+    from glslpack.hosts.table_checks import check_tables
 
     check_tables(tables, HOSTS)
     return tuple(
@@ -82,7 +82,7 @@ def host_from_table(name: str, table: Table, stage: str, user_tables: UserHosts 
 
 @functools.lru_cache(maxsize=8)
 def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
-    """Every host's evidence: the user's hosts first, then strongest first. It is not inherited."""
+    """Each host's evidence: the user's hosts first, then strongest first. It is not inherited."""
     tables = {name: _table(name, user_tables) for name in dict(user_tables)}
     tables |= {name: _built_in(name, "[[evidence]]") for name in HOSTS}
     found = (
@@ -93,7 +93,7 @@ def all_evidence(user_tables: UserHosts) -> list[tuple[str, Evidence]]:
 
 @functools.lru_cache(maxsize=8)
 def all_uses(user_tables: UserHosts) -> list[tuple[str, "UseRule"]]:
-    """Every host's uses: the user's hosts first, then those with conditions. None is inherited."""
+    """Each host's uses: the user's hosts first, then those with a `when`. None is inherited."""
     from glslpack.hosts.uses import UseRule
 
     found = (
@@ -137,7 +137,7 @@ def _table(name: str, user_tables: UserHosts) -> Table:
 
 @functools.cache
 def _built_in(name: str, header: str = "") -> Table:
-    """A host's file, or only its tables with a header. Parsing all of each would slow every run."""
+    """A built-in host's table. With `header`, only those subtables are parsed, which is faster."""
     import tomllib
 
     with open(os.path.join(_FOLDER, f"{name}.toml"), encoding="utf-8") as file:

@@ -35,8 +35,8 @@ _FIRST_WITH_SRGB = 152
 _LAST_WITH_WEBGL1 = 162
 
 _COUNT_NAME = re.compile(r"\bNUM_\w+_(?:LIGHT|PLANES)")
-# The prefix has such functions for colours, which differ from release to release.
 _INCLUDED = re.compile(r"(?m)^[ \t]*#[ \t]*include\W*(\w*)")
+# The prefix's colour functions, which differ from release to release.
 _COLOUR_NAME = re.compile(r"^LinearTo|ToLinear$|Transfer[OE]|ToneMapping$|^toneMapping|^saturate$")
 _LITERAL = re.compile(r"(?:[^`\\]|\\.)*+", re.DOTALL)
 _LATER_LOCATION = re.compile(r"location\s*=\s*[1-9]")
@@ -118,9 +118,13 @@ class ThreeAdapter(Adapter):
         return host
 
     def can_do_without_package(self, host: Host, shader: LinkedShader) -> bool:
-        texts = [shader.text, host.prefix, *(chunk.text for chunk in host.registered.values())]
+        texts = [
+            shader.text,
+            host.prefix,
+            *(chunk.text for chunk in host.registered_chunks.values()),
+        ]
         has_chunks = any(shader.directives("pragma")) or any(
-            name not in host.registered for text in texts for name in _INCLUDED.findall(text)
+            name not in host.registered_chunks for text in texts for name in _INCLUDED.findall(text)
         )
         names = filter(_COLOUR_NAME.search, shader.unit.names - host.stand_in.keys())
         needs_colours = not self.is_raw and any(uses_undeclared(shader.unit, n) for n in names)
@@ -130,7 +134,9 @@ class ThreeAdapter(Adapter):
         self, host: Host, shader: LinkedShader, whole: Callable[[], TranslationUnit]
     ) -> Host:
         """The host with what three.js would write, given the features in `host.macros`."""
-        macros: dict[str, str | None] = {} if self.is_raw else {**self._companions(host, shader)}
+        macros: dict[str, str | None] = (
+            {} if self.is_raw else {**self._implied_macros(host, shader)}
+        )
         # A macro that was merely switched on keeps its typical value.
         macros |= {n: text for n, text in host.macros.items() if text != "" or n not in macros}
         macros.update(self._counts(host, shader))
@@ -138,7 +144,7 @@ class ThreeAdapter(Adapter):
         return replace(host, macros=macros, prefix=prefix + host.prefix)
 
     def _counts(self, host: Host, shader: LinkedShader) -> Iterator[tuple[str, str]]:
-        # With one light of each kind, their arrays are declared. Code that counts shadows has one.
+        """The value of each count: 1 for lights, and for shadows in use, so that arrays exist."""
         has_shadows = host.macros.get("USE_SHADOWMAP") is not None
         for name in self.script.counts:
             is_one = name.endswith("_LIGHTS") or (has_shadows and name.endswith("_LIGHT_SHADOWS"))
@@ -147,7 +153,7 @@ class ThreeAdapter(Adapter):
             count = host.macros.get(name, str(int(is_one)))
             yield name, "0" if count is None else count or "1"
 
-    def _companions(self, host: Host, shader: LinkedShader) -> dict[str, str]:
+    def _implied_macros(self, host: Host, shader: LinkedShader) -> dict[str, str]:
         """The macros that are always defined, and those that come with the features that are on."""
         on = {name for name, text in host.macros.items() if text is not None}
         always = {"HIGH_PRECISION", "VERTEX_TEXTURES"}.intersection(self.script.features)
@@ -223,7 +229,7 @@ def _is_glsl3(shader: LinkedShader) -> bool:
 
 @memo(maxsize=256)
 def _chunk(name: str, path: str, script: str, export: str) -> Source:
-    """The GLSL in a chunk's template literal, on its own lines."""
+    """The GLSL in a chunk's template literal, with the line numbers that it has in the script."""
     start = script.find("`", max(script.find(f"export const {export} "), 0)) + 1
     literal = _LITERAL.match(script, start)
     text = "\n" * script.count("\n", 0, start) + (literal[0] if literal else "")

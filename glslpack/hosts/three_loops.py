@@ -10,8 +10,8 @@ from glslpack.syntax.outline import Directive, OutlinePiece, outline
 _INDEX = re.compile(r"(?<=\[)\s*i\s*(?=\])|UNROLLED_LOOP_INDEX")
 # By the pragma above a loop, the text that ends it. Releases before r115 have only the second.
 _ENDS = {"unroll_loop_start": "unroll_loop_end", "unroll_loop": "}"}
-# More turns than this would show no new fault.
-_MAX_TURNS = 64
+# More iterations than this would show no new fault.
+_MAX_ITERATIONS = 64
 
 
 def with_loops_unrolled(
@@ -19,7 +19,7 @@ def with_loops_unrolled(
     patterns: Sequence[re.Pattern[str]],
     counts: Mapping[str, str | None],
 ) -> Iterator[tuple[OutlinePiece, Origin]]:
-    """A loop that matches none of the patterns stays as it is. `counts` are the named bounds."""
+    """The pieces with each loop that matches a pattern unrolled. `counts` has the named bounds."""
     loop: list[tuple[OutlinePiece, Origin]] = []
     end = None
     for piece, origin in pieces:
@@ -53,7 +53,7 @@ def _unrolled(
         placed = " " * len(head) + code.removesuffix("\n") + "\n"
         return ((piece, origin) for piece in outline(placed, pragma.line + len(above)))
 
-    for index in range(*map(int, bounds))[:_MAX_TURNS]:
+    for index in range(*map(int, bounds))[:_MAX_ITERATIONS]:
         yield from at(match.start(3), _INDEX.sub(functools.partial(_numbered, index), match[3]))
     yield from at(match.end(), text[match.end() :])
 

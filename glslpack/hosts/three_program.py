@@ -14,12 +14,12 @@ _PRECISION = re.compile(r"precision \$\{parameters.precision\} (\w+);")
 _FORMER_CHUNK = re.compile(r"\[ '(\w+)', '(\w+)' \],? // @deprecated")
 _LOOP = re.compile(r"= /(#pragma unroll_loop.*)/g;")
 
-# The rows of a prefix.
+# The kinds of element in the JavaScript array that a prefix is joined from.
 _LINE = re.compile(r"\s*'([^']*)',?\s*")
 _LINE_UNLESS_GLSL3 = re.compile(r"GLSL3.*\? '' : '([^']*)'")
 _CHUNK = re.compile(r"ShaderChunk\[ '(\w+)' \]")
 _DECODER = re.compile(r"parameters\.(\w+?)(Encoding)? \? getTexelDecodingFunction\( '(\w+)'")
-# The functions of three.js that write a GLSL function, each with that one's name.
+# Each function of three.js that generates a GLSL function, with the GLSL function's name.
 _GENERATED = {
     "getTexelEncodingFunction": "linearToOutputTexel",
     "getLuminanceFunction": "luminance",
@@ -35,17 +35,17 @@ class ProgramScript:
 
     @cached_property
     def features(self) -> list[str]:
-        """The macros that it may define."""
+        """The macros that the script may define."""
         return [first or second for first, second in _FEATURE.findall(self._text)]
 
     @cached_property
     def counts(self) -> list[str]:
-        """The names that it replaces with numbers."""
+        """The names, such as NUM_DIR_LIGHTS, that the script replaces with numbers."""
         return _COUNT.findall(self._text)
 
     @cached_property
     def valued(self) -> dict[str, bool]:
-        """The macros whose values it works out, each with whether it is always defined."""
+        """The macros whose values the script computes, each with whether it is always defined."""
         return {name: not condition for condition, name in _VALUED.findall(self._text)}
 
     @cached_property
@@ -55,12 +55,12 @@ class ProgramScript:
 
     @cached_property
     def renamed_chunks(self) -> dict[str, str]:
-        """The former names of chunks that it still accepts, each with the present one."""
+        """The former names of chunks that are still accepted, each with the present name."""
         return dict(_FORMER_CHUNK.findall(self._text))
 
     @cached_property
     def loop_patterns(self) -> list[re.Pattern[str]]:
-        """The loops that it unrolls. The groups are the two bounds and the body."""
+        """Patterns for the loops that are unrolled. The groups are the two bounds and the body."""
         sources = _LOOP.findall(self._text)
         return [re.compile(r"\s*" + source.replace(r"(\d+)", r"(\w+)")) for source in sources]
 

@@ -8,7 +8,7 @@ from glslpack.hosts.schema import Pattern, StageName
 PictureSetting = Literal[
     "srgb", "top-first", "bottom-first", "nearest", "linear", "mipmap", "clamp", "repeat"
 ]
-"""That a texture is decoded from sRGB, which of its rows is at v = 0, its filter or its wrap."""
+"""A texture's sRGB decoding, its row at v = 0, its filter or its wrap."""
 
 
 class UseRule(NamedTuple):
@@ -37,20 +37,20 @@ class UseRule(NamedTuple):
     hook_stages: Mapping[StageName, str] = {}
     """The name of each of those properties."""
     hook_defines: str = ""
-    """The slot of the macros that the function adds. `hook` stands for that argument."""
+    """The slot of the macros that the hook adds. In it, `hook` means the hook's first argument."""
     built_in: Mapping[str, str] = {}
-    """For the calls that take no source, the host's own shader: `a` for the chunk `a_vert`."""
+    """For each call that takes no source, the name of the host's shader: `a` for `a_vert`."""
     macros: Mapping[str, Mapping[str, str]] = {}
     """The macros that some of the calls define."""
     features: Mapping[str, str] = {}
     """Macros, each with the slot that turns it on."""
     exact_features: Sequence[str] = ()
-    """Those of them that nothing else turns on."""
+    """The `features` that nothing but their slot turns on."""
     target: str = ""
     skips_blank_line: bool = False
     """Whether the host drops a first line that is blank."""
     takes_chunks: bool = False
-    """Whether a source may lack an entry point. Such a one is no stage."""
+    """Whether a source may have no entry point. Such a source is a chunk, and not a stage."""
     takes_ids: bool = False
     """Whether a source may be given as the id of a script tag."""
     takes_paths: bool = False
@@ -58,11 +58,11 @@ class UseRule(NamedTuple):
     store: str = ""
     """The name of a table in which the host looks a source up, if its slot has only a name."""
     store_suffixes: Mapping[StageName, Sequence[str]] = {}
-    """What it adds to that name, for each stage."""
+    """The suffixes that the host adds to that name, for each stage."""
     chunks: str = ""
     """The name of the table in which an application registers its own `#include`s."""
     chunk_removals: Sequence[Pattern] = ()
-    """What the host's own chunks lose between its source and the table that it ships."""
+    """Patterns for the text that the host's build removes from its own chunks."""
 
     # For an API with one call a stage.
     source: str = ""
@@ -89,27 +89,27 @@ class BindingRule(NamedTuple):
     """
 
     calls: Sequence[str] = ()
-    """Without any, it is for an object that holds the stages, as `this`. A hook gets one too."""
+    """The calls. Without any, the rule is for the object with the stages, or a hook's argument."""
     kind: Literal["uniform", "attribute"] = "uniform"
     program: str = ""
     """The slot of the program, or of its geometry. Without one, the call is the use itself."""
     table: str = ""
     """The slot of an object with a property for each name."""
     inner: str = ""
-    """The property of each of those in which its value is, unless it is the value itself."""
+    """The key that holds the value in each property of the table, as in `{ value: 1 }`; if any."""
     sets_all: bool = False
     """Whether nothing but the host sets a uniform that is not in the table."""
     supplied: Sequence[str] = ()
     """Globs for the uniforms that the host sets."""
     name: str = ""
-    """In a call that is about one name, its slot."""
+    """The slot of the name, in a call that is about one uniform or attribute."""
     value: str = ""
     may_be_longer: bool = False
     """Whether the host ignores the end of an array that is too long for a vector."""
     setters: Mapping[str, str] = {}
-    """The calls that take this one's result and then a value, each with the type that it sets."""
+    """The calls that take this call's result and a value, each with the type that it sets."""
     color_names: Mapping[str, str] = {}
-    """The `#rrggbb` of each name that does not mean here what it does in CSS."""
+    """The `#rrggbb` of each colour name whose meaning differs from CSS's."""
 
 
 class InputRules(NamedTuple):
@@ -119,16 +119,16 @@ class InputRules(NamedTuple):
     value_types: Mapping[str, str] = {}
     """The GLSL type of what each class or function makes; "color" for a vec3 that is a colour."""
     value_defaults: Mapping[str, Sequence[float]] = {}
-    """What a class puts for the arguments that are left out. Without that, one fills a vector."""
+    """A class's defaults for omitted arguments. Without them, one argument fills a vector."""
     value_methods: Mapping[str, Literal["same", "set", "scale", "normalize"]] = {}
-    """What each method of a vector or a colour gives."""
+    """What each method of a vector or a colour returns."""
     byte_colors: Sequence[str] = ()
     """The functions that make a colour of a CSS string, or of levels up to 255."""
     picture_settings: Mapping[str, Sequence[PictureSetting]] = {}
-    """By the call that makes a texture, or by a property with its value, as in "flipY false"."""
+    """A texture's settings, by the call that makes it or by a property, as in "flipY false"."""
     meshes: Sequence[str] = ()
     """The calls that join a geometry, their first argument, to a program, their second."""
     mesh_properties: Sequence[str] = ()
-    """The properties of a mesh that hold those two."""
+    """The properties of a mesh that hold its geometry and its program."""
     geometries: Mapping[str, str] = {}
-    """For each class of geometry, the nearest of glslpack's own."""
+    """For each class of geometry, the most similar of glslpack's own meshes."""

@@ -74,7 +74,7 @@ def _specialised(host: Host, bundle: Bundle, features: Mapping[str, str]) -> Hos
             return host
         prefix = _used_parts(host.stand_in, bundle) + host.prefix
         host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
-        host = replace(host, is_stood_in_for=bool(host.stand_in))
+        host = replace(host, uses_stand_in=bool(host.stand_in))
     if features:
         host = replace(host, macros={**features, **host.macros})
     if host.prefixes or host.suffixes:

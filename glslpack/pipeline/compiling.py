@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from glslpack.detection import LoadedJob, link_program, settle_target
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
 from glslpack.hosts import load_host
-from glslpack.hosts.evidence import TrackedLookups
-from glslpack.hosts.neighbours import Neighbours
+from glslpack.hosts.neighbours import Neighbours, TrackedLookups
 from glslpack.link.bundle import Bundle
 from glslpack.link.linker import link
 from glslpack.link.overrides import Override

@@ -113,7 +113,7 @@ def _other_release(errors: Sequence[Diagnostic], host: Host) -> str:
         for error in errors
     )
     reason = f"it may be for an earlier {host.product}, and none is installed to tell"
-    return reason if host.is_stood_in_for and is_of_release else ""
+    return reason if host.uses_stand_in and is_of_release else ""
 
 
 def _may_be_macro(name: str, use: Use) -> bool:

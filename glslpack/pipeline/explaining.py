@@ -51,7 +51,7 @@ def _with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnost
     `path` is the entry's path, relative to the config's folder.
     """
     name = diagnostic.symbol or ""
-    if other := host.unsupported.get(name):
+    if other := host.suspected_hosts.get(name):
         note = f"if this shader is for {other}, say so with --host {other}, or `host` in the config"
     elif diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
         note = "if a library supplies the precision, name it with --host, or `host` in the config"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.hosts import Host
-from glslpack.hosts.evidence import TrackedLookups
+from glslpack.hosts.neighbours import TrackedLookups
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import (
     as_host_compiles,

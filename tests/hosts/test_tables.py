@@ -15,13 +15,12 @@ from glslpack.hosts import (
     entry_points,
     entry_signatures,
     entry_stages,
-    host_from_table,
     load_host,
     stage_macros,
     user_hosts,
 )
 from glslpack.hosts.schema import Evidence
-from glslpack.hosts.tables import all_evidence
+from glslpack.hosts.tables import all_evidence, host_from_table
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
 from glslpack.link.linker import link
 from glslpack.schema import SettingError

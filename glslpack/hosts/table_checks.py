@@ -10,7 +10,7 @@ from glslpack.schema import SettingError, check_value, one_of
 
 
 def check_tables(tables: Mapping[str, Any], built_in: Sequence[str]) -> None:
-    """Raises SettingError for the first fault."""
+    """Raises SettingError for the first fault in the tables. `built_in` starts with the default."""
     keys = {field.name: field.type for field in dataclasses.fields(Host) if not field.metadata}
     extends = one_of([*built_in, *tables])
     whole = {
