@@ -13,6 +13,7 @@ from glslpack.hosts.neighbours import TrackedLookups, shows_es
 from glslpack.link import host_faults
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import as_host_compiles, fit_to_host, specialised
+from glslpack.link.includes import HostRules
 from glslpack.link.linker import Linked, link
 from glslpack.options import Job
 from glslpack.semantics.vulkan import Dialect, dialect_of_unit, lowest_vulkan
@@ -241,10 +242,12 @@ def _linked(loaded: LoadedJob, host: Host, plain: Linked | None) -> Linked:
             loaded.stage,
             resolver,
             written,
-            lambda name: host.resolves(name) and not resolver.is_alias(name),
-            has_host_precision=has_precision,
-            has_open_version=host.rewrites_version,
-            is_option=host.is_option,
+            HostRules(
+                lambda name: host.resolves(name) and not resolver.is_alias(name),
+                host.is_option,
+                states_precision=has_precision,
+                rewrites_version=host.rewrites_version,
+            ),
         )
     return plain._replace(settable=plain.settable.union(host.open_macros if overrides else ()))
 
@@ -298,13 +301,13 @@ def _with_common(
         return host, linked
     # A copy, so that it is the host's code even if an inactive branch includes the same file.
     source = replace(resolver.read(path))
-    common = written = link(source, stage, resolver, has_host_precision=True)
+    common = written = link(source, stage, resolver, (), HostRules(states_precision=True))
     changed: list[str] = []
     if overrides := job.options.overrides:
         above = _defined_names(written.bundle)
         own = _defined_names(link(loaded.source, stage, resolver).bundle)
         for_common = [o for o in overrides if o.name in above or o.name not in own]
-        common = link(source, stage, resolver, for_common, has_host_precision=True)
+        common = link(source, stage, resolver, for_common, HostRules(states_precision=True))
         removed = written.bundle.defined_macros - common.bundle.defined_macros
         changed = sorted(removed.union(change.override.name for change in common.applied))
         for_own = [o for o in overrides if o.name in own or o.name not in above.union(changed)]

@@ -9,7 +9,7 @@ class Branch(NamedTuple):
     """One branch of a conditional that the host or the driver decides."""
 
     conditional: object
-    """Identifies the conditional at this place in the bundle."""
+    """An object that identifies the conditional. Each pasted copy of a chunk has its own."""
     test: Directive
 
 

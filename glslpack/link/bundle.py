@@ -15,7 +15,14 @@ from glslpack.syntax.cached import cached_property
 from glslpack.syntax.language import ES_100, Version, parse_version
 from glslpack.syntax.memos import memo
 from glslpack.syntax.origins import Extent, LineIndex, OffsetMap, Position, Segment, edit
-from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece, directive, outline
+from glslpack.syntax.outline import (
+    CONDITIONALS,
+    CodeLines,
+    Directive,
+    OutlinePiece,
+    directive,
+    outline,
+)
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.records import record
 from glslpack.syntax.scopes import declarations_in
@@ -30,7 +37,7 @@ TESTS = ("if", "ifdef", "ifndef", "elif")
 Origin = tuple[Inclusion, Span]
 """A range in a user's file, with the includes that led to that file."""
 
-# A chunk is cut alike for each entry, and a piece keeps what has been worked out about its text.
+# Entries that share a chunk slice it alike, and so share what each slice has cached.
 _shared_lines = memo(maxsize=4096)(CodeLines)
 
 
@@ -44,13 +51,13 @@ class BundlePart(NamedTuple):
     depth: int = 0
     """How many brackets are open where it starts."""
     is_generated: bool = False
-    """Generated text has no lines of its own: all of it counts as `piece.line`."""
+    """Whether glslpack or the host wrote the text. All of it then maps to `piece.line`."""
     origins: OffsetMap | None = None
     """Maps the piece's text to the source's. None if the piece is whole, unchanged lines."""
     token_origins: Callable[[], Sequence[Origin]] | None = None
-    """For minified text, which mixes files: finds the origin of each of its tokens."""
+    """For minified text, which mixes files: returns the origin of each token."""
     branches: Branches = ()
-    """The branches of open conditions that it stands in. Generated text has none."""
+    """The branches of open conditions that the part stands in. Generated text has none."""
 
     def sliced(self, start: int, end: int) -> "BundlePart":
         """A range of its text, as a piece of code or comment that keeps its place in the map."""
@@ -72,7 +79,7 @@ class BundlePart(NamedTuple):
         return self._replace(piece=new, origins=origins, token_origins=None)
 
     def blanked(self) -> "BundlePart":
-        """A copy with only its line ends."""
+        """A copy that keeps only the line ends of the text."""
         return self._replace(piece=CodeLines("\n" * self.piece.text.count("\n"), self.piece.line))
 
     def span(self, extent: Extent) -> Span:
@@ -105,6 +112,7 @@ class BundlePart(NamedTuple):
 
 
 def generated(text: str, inclusion: Inclusion, line: int = 1) -> list[BundlePart]:
+    """The parts for text that no source has. They map to one line of `inclusion`."""
     return [
         BundlePart(replace(piece, line=line), inclusion, is_generated=True)
         for piece in outline(text)
@@ -125,7 +133,7 @@ class Bundle:
     lookups: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
     """For each (`lookup_target`, including file), the paths that were tried."""
     manifests: tuple[str, ...] = ()
-    """Each package.json that has a say in the result, whether or not it exists."""
+    """The path of each package.json that may affect the result, whether or not it exists."""
     driver_macros: frozenset[str] = frozenset()
     """The `GL_*` macros that `unit` takes as defined."""
     written_names: Mapping[str, str] = field(default_factory=dict)
@@ -220,6 +228,7 @@ class Bundle:
         return [i for i, at in following if at < len(wanted) and starts[wanted[at]] <= i.last_line]
 
     def place(self, line: int) -> str:
+        """The `file:line` that a line of the bundle came from."""
         inclusion, source_line = self.origin(line)
         return inclusion.source.place(source_line)
 
@@ -266,6 +275,15 @@ class Bundle:
         """A copy with these parts at the top, below `#version`."""
         start = int(self.stated_version is not None)
         return self.with_parts([*self.parts[:start], *parts, *self.parts[start:]])
+
+    def with_all_branches(self) -> "Bundle":
+        """A copy in which every open branch is taken. Each line keeps its number."""
+        return self.with_parts(
+            part
+            if part.is_live and getattr(part.piece, "name", "") not in CONDITIONALS
+            else part.blanked()
+            for part in self.parts
+        )
 
     def with_parts(self, parts: Iterable[BundlePart]) -> "Bundle":
         return replace(self, parts=tuple(parts))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.link.declarators import ConstantSite, declarators
-from glslpack.link.order import with_all_branches
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.values import BadValueError, typed_value
 from glslpack.semantics.builtins import is_reserved
@@ -31,7 +30,7 @@ class Constant(NamedTuple):
     """With `file`, where the constant is written."""
     comment: str
     source_line: tuple[str, int] = ("", 0)
-    """Its source's name and line. For a shader in a string, these are the string's own."""
+    """The name and line of its `Source`. For a shader in a string, those of the string."""
 
     def as_json(self) -> dict[str, object]:
         return {key: value for key, value in self._asdict().items() if key != "source_line"}
@@ -99,14 +98,14 @@ def _comment(lines: list[str], line: int) -> str:
 def override_constants(
     bundle: Bundle, overrides: Iterable[Override]
 ) -> tuple[Bundle, list[AppliedOverride], list[Diagnostic]]:
-    """Put new initialisers in every branch that may be taken. What cannot be set is an error."""
+    """Puts new initialisers in every branch that may be taken. What cannot be set is an error."""
     by_name = {given.name: given for given in overrides}
     edits: dict[int, list[tuple[int, int, str]]] = {}
     applied, diagnostics = [], []
     reached: set[tuple[str, int]] = set()
-    types = GlobalTypes(bundle.unit) if by_name else None
-    for index, part, declared in declarators(bundle) if by_name else ():
-        if not (types and part.is_live and (override := by_name.get(declared.name))):
+    types = GlobalTypes(bundle.unit)
+    for index, part, declared in declarators(bundle):
+        if not (part.is_live and (override := by_name.get(declared.name))):
             continue
         line = _bundle_line(bundle, index, declared)
         reached.add((declared.name, line))
@@ -119,8 +118,8 @@ def override_constants(
             diagnostics.append(override.refusal(error, part.inclusion, name))
             continue
         start, end = declared.value_start, declared.end
-        if declared.stray is not None and not _parses(bundle, declared.name, line):
-            end = declared.stray  # A ";" is missing, as the validator will say.
+        if declared.suspected_end is not None and not _parses(bundle, declared.name, line):
+            end = declared.suspected_end  # A ";" is missing, as the validator will say.
         # Later lines keep their numbers.
         value += "\n" * part.piece.text.count("\n", start, end)
         edits.setdefault(index, []).append((start, end, value))
@@ -145,7 +144,7 @@ def _bundle_line(bundle: Bundle, index: int, declared: ConstantSite) -> int:
 
 def _parses(bundle: Bundle, name: str, line: int) -> bool:
     """Whether the declaration of `name` on a line is GLSL once its macros are expanded."""
-    items = with_all_branches(bundle).unit.definers.get(name, ())
+    items = bundle.with_all_branches().unit.definers.get(name, ())
     on_line = (item for item in items if item.covers_line(line))
     return any(try_parse(item.declaration.text) for item in on_line)
 
@@ -154,10 +153,10 @@ def _out_of_reach(
     bundle: Bundle, names: Iterable[str], reached: Set[tuple[str, int]]
 ) -> Iterator[Diagnostic]:
     """An error for each constant of these names whose initialiser was not found in the text."""
-    held = list(filter(bundle.mentions, names))
-    has_branches = held and any(bundle.directives(*CONDITIONALS))
-    units = [bundle.unit, with_all_branches(bundle).unit] if has_branches else [bundle.unit]
-    for name in held:
+    mentioned = list(filter(bundle.mentions, names))
+    has_branches = mentioned and any(bundle.directives(*CONDITIONALS))
+    units = [bundle.unit, bundle.with_all_branches().unit] if has_branches else [bundle.unit]
+    for name in mentioned:
         lines = [line for other, line in reached if other == name]
         items = (item for unit in units for item in unit.definers.get(name, ()))
         missed = [

@@ -17,14 +17,14 @@ class _PastedChunk:
 
 
 class ChunkCopies:
-    """The copies in one expansion of an entry. A key says which copies are of one chunk."""
+    """The copies of chunks in one expansion of an entry. Copies of one chunk share a key."""
 
     def __init__(self) -> None:
         self._chunks: dict[object, _PastedChunk] = {}
         self._late_guards: dict[int, list[BundlePart]] = {}
 
     def is_new(self, key: object, place: Branches) -> bool:
-        """Whether a place can be reached without passing an earlier copy. If so, it has one now."""
+        """Whether a place can be reached without passing an earlier copy. If so, records a copy."""
         places = self._chunks.setdefault(key, _PastedChunk()).places
         if any(implies(place, earlier) for earlier in places):
             return False

@@ -23,10 +23,11 @@ class ConstantSite(NamedTuple):
     name_start: int
     value_start: int
     end: int
+    """Where the initialiser ends."""
     start: int
-    """Where the text that concerns this name alone starts."""
-    stray: int | None
-    """Where the initialiser ends if two operands meet in it, which only a macro makes valid."""
+    """Where the declaration starts or, if it declares several names, where this name does."""
+    suspected_end: int | None
+    """Where two operands meet in the initialiser. Either a `;` is missing, or one is a macro."""
 
     def type(self, expand: Callable[[str], str]) -> Type:
         """The constant's type, given a way to expand macros."""
@@ -55,11 +56,11 @@ def _declarators_in(code: CodeLines, depth: int) -> tuple[ConstantSite, ...]:
     )
     # An initialiser that reaches the end of the piece goes on after a directive.
     last = len(text.rstrip())
-    return tuple(site for site in sites if site.end < last or site.stray is not None)
+    return tuple(site for site in sites if site.end < last or site.suspected_end is not None)
 
 
 def top_level_text(code: CodeLines, depth: int) -> str:
-    """The code, offset for offset, without comments and the rest of what is open at its start."""
+    """The code with comments blanked, and also the rest of any brackets open at its start."""
     text = code.masked.replace("\\\n", " \n")
     first = _first_top_level(text, depth)
     return " " * first + text[first:]
@@ -100,7 +101,7 @@ def _declarator(name: NameToken, text: str) -> ConstantSite | None:
     if not value or name_sizes[:1] not in ("", "["):
         return None
     words, bracket, sizes = specifiers.partition("[")
-    end, stray = name.extent[1] + len(tail), _stray(value)
+    end, suspected_end = name.extent[1] + len(tail), _missing_operator(value)
     is_alone = name.specifiers[1] == name.start and not (mark and mark[0] == ",")
     return ConstantSite(
         name.name,
@@ -109,11 +110,11 @@ def _declarator(name: NameToken, text: str) -> ConstantSite | None:
         end - len(value),
         end,
         name.specifiers[0] if is_alone else name.start,
-        None if stray is None else end - len(value) + stray,
+        None if suspected_end is None else end - len(value) + suspected_end,
     )
 
 
-def _stray(value: str) -> int | None:
+def _missing_operator(value: str) -> int | None:
     """The end of the first operand that another follows with no operator between them."""
     for left, right in itertools.pairwise(_outside_brackets(value, 0, len(value))):
         if (_is_word(left[0]) or left[0] in ")]}") and _is_word(right[0]):

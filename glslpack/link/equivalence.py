@@ -1,11 +1,10 @@
-"""Whether two orders of the same chunks mean the same."""
+"""Decides whether two orders of the same chunks mean the same."""
 
 import operator
 from collections import Counter
 from collections.abc import Iterator, Set
 
 from glslpack.link.bundle import Bundle
-from glslpack.link.order import with_all_branches
 from glslpack.semantics.builtins import version_has_function
 from glslpack.semantics.resolved import ResolvedUnit
 from glslpack.semantics.resolver import default_precisions
@@ -19,11 +18,12 @@ def differs_only_in_order(first: Bundle, second: Bundle) -> bool:
     """Whether the same code is compiled, with the same macros, precisions and overloads."""
     if _contents(first) != _contents(second):
         return False
-    pairs = [(first, second), (with_all_branches(first), with_all_branches(second))]
+    pairs = [(first, second), (first.with_all_branches(), second.with_all_branches())]
     return all(_keeps_precisions(*pair) and _keeps_overloads(*pair) for pair in pairs)
 
 
 def _contents(bundle: Bundle) -> Counter[object]:
+    """What no order may change: the declarations, and the definitions that each condition sees."""
     contents: Counter[object] = Counter(item.declaration.text.strip() for item in bundle.unit.items)
     definitions: dict[str, tuple[Directive, ...]] = {}
     for directive, part in bundle.directives():

@@ -74,6 +74,7 @@ def _start_of_code(bundle: Bundle) -> tuple[int, int]:
 
 
 def _pruned_directives(bundle: Bundle) -> list[_LiveDirective]:
+    """The directives that are left once every condition that is not open has been decided."""
     version = None if bundle.has_open_version else bundle.stated_version
     preprocessor = open_world(bundle.closed_macros, version)
     directives: list[_LiveDirective] = []
@@ -94,9 +95,9 @@ def _pruned_directives(bundle: Bundle) -> list[_LiveDirective]:
 def _with_dependencies(
     moved: list[_LiveDirective], earlier: list[_LiveDirective]
 ) -> tuple[list[_LiveDirective], set[str]]:
-    """The directives to copy, and the names of the macros defined among them.
+    """The directives to copy, and the names of the macros that those define.
 
-    They are the moved ones, their conditionals, and the definitions that those read.
+    To be copied are the moved directives, their conditionals, and the definitions that those read.
     """
     copied: dict[int, _LiveDirective] = {}
     shadowed: set[str] = set()

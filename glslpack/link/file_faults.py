@@ -27,7 +27,10 @@ def faults_of_file(at: Inclusion) -> list[Diagnostic]:
 def faults_of_late_version(
     line: Directive, at: Inclusion, first: BundlePart | None
 ) -> list[Diagnostic]:
-    """An error for a `#version` after code or after `first`, unless it only repeats the version."""
+    """An error for a `#version` that is not first, unless it is a chunk's and agrees.
+
+    `first` is the `#version` that has been stated already, if any.
+    """
     stated, related = "100", []
     if first and isinstance(first.piece, Directive):
         stated = first.piece.argument

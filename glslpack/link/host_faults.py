@@ -44,7 +44,7 @@ def dropped_version(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
 
 
 def broken_text_rules(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
-    """The spellings that the host cannot take. They are errors if the user named the host."""
+    """A diagnostic for each of the host's `text_rules`: an error if the user named the host."""
     severity: Severity = "warning" if host.reason else "error"
     for rule in host.text_rules.values():
         text = bundle.text if rule.sees_comments else blank_comments(bundle.text)
@@ -96,7 +96,7 @@ def missing_inputs(bundle: Bundle, host: Host) -> Iterator[Diagnostic]:
 
 
 def unwritten_overrides(host: Host) -> list[Diagnostic]:
-    """An error for each override that no bundle can hold, because it changed the common file."""
+    """An error for each override that changed the common file, which is part of no bundle."""
     if not (common := host.common):
         return []
     why = f"{host.product} gets it from this file, which is not part of any bundle"

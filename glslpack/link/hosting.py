@@ -1,4 +1,4 @@
-"""Fits a bundle to its host, and puts around it what the host would."""
+"""Adapts a bundle to its host, and wraps it in the host's code to get the whole shader."""
 
 import itertools
 import re
@@ -33,7 +33,10 @@ def fit_to_host(bundle: Bundle, host: Host) -> Bundle:
 
 
 def specialised(program: Sequence[tuple[Host, Bundle]]) -> list[Host]:
-    """Each stage's host as it treats that bundle, with the features on that any stage needs."""
+    """The host of each stage, specialised for its bundle.
+
+    A feature that one stage needs, such as USE_FOG, is turned on in all of them.
+    """
     features: dict[str, str] = {}
     while True:
         hosts = [_specialised(host, bundle, features) for host, bundle in program]
@@ -44,16 +47,16 @@ def specialised(program: Sequence[tuple[Host, Bundle]]) -> list[Host]:
 
 
 def _needed_feature(host: Host, bundle: Bundle) -> Iterator[str]:
-    """The macros with which the host's code would declare a name that the bundle lacks."""
+    """The macros under which the host's code would declare a name that the bundle is missing."""
     if host.missing_package or not (host.open_macros and host.adds_code):
         return
     own = {part.piece for part in with_common(bundle, host).parts}
-    added = (part.piece for part in _surrounded(bundle, host) if part.piece not in own)
+    added = (part.piece for part in _wrapped(bundle, host) if part.piece not in own)
     # The host's own chunks may need a feature too.
     has_chunks = any(bundle.directives("include"))
     unit = as_host_compiles(bundle, host).unit if has_chunks else bundle.unit
     names = declared_conditionally(added, unit.names - unit.definers.keys())
-    if not (lacking := sorted(name for name in names if uses_undeclared(unit, name))):
+    if not (missing := sorted(name for name in names if uses_undeclared(unit, name))):
         return
     whole = unit if has_chunks else as_host_compiles(bundle, host).unit
 
@@ -61,7 +64,7 @@ def _needed_feature(host: Host, bundle: Bundle) -> Iterator[str]:
         is_off = host.macros.get(macro, "0") == "0"
         return is_off and macro in host.open_macros and test not in own
 
-    found = (feature_declaring(whole, n, may_define) for n in lacking if uses_undeclared(whole, n))
+    found = (feature_declaring(whole, n, may_define) for n in missing if uses_undeclared(whole, n))
     # One at a time, as a feature brings others with it.
     if feature := next(filter(None, found), None):
         yield from feature.macros
@@ -72,7 +75,7 @@ def _specialised(host: Host, bundle: Bundle, features: Mapping[str, str]) -> Hos
         # A user who named the host is told to install its package.
         if not (host.reason and host.adapter.can_do_without_package(host, bundle)):
             return host
-        prefix = _used_parts(host.stand_in, bundle) + host.prefix
+        prefix = _code_in_use(host.stand_in, bundle) + host.prefix
         host = replace(host, missing_package="", adapter=Adapter(), prefix=prefix)
         host = replace(host, uses_stand_in=bool(host.stand_in))
     if features:
@@ -81,7 +84,7 @@ def _specialised(host: Host, bundle: Bundle, features: Mapping[str, str]) -> Hos
         called = next((name for name in host.entry_points if name in bundle.unit.definers), "")
         prefix = host.prefixes.get(called, host.prefix)
         host = replace(host, prefix=prefix, suffix=host.suffixes.get(called, host.suffix))
-    if used := _used_parts(host.on_use, with_common(bundle, host)):
+    if used := _code_in_use(host.on_use, with_common(bundle, host)):
         host = replace(host, prefix=f"{host.prefix}\n{used}")
     return host.adapter.specialise(host, bundle, lambda: as_host_compiles(bundle, host).unit)
 
@@ -93,7 +96,7 @@ def as_host_compiles(bundle: Bundle, host: Host) -> Bundle:
     bundle = _replaced(bundle, host)
     if isinstance(host.linked_common, Bundle):
         host = replace(host, linked_common=_replaced(host.linked_common, host))
-    rewritten = host.adapter.rewrite(host, ((p.piece, p) for p in _surrounded(bundle, host)))
+    rewritten = host.adapter.rewrite(host, ((p.piece, p) for p in _wrapped(bundle, host)))
     parts = (
         part if piece is part.piece else BundlePart(piece, part.inclusion)
         for piece, part in rewritten
@@ -113,7 +116,7 @@ def host_names(bundle: Bundle, host: Host) -> frozenset[str]:
     parts: Iterable[BundlePart] = bundle.parts
     if not host.missing_package:
         pieces = {part.piece for part in parts}
-        parts = (part for part in _surrounded(bundle, host) if part.piece not in pieces)
+        parts = (part for part in _wrapped(bundle, host) if part.piece not in pieces)
     return frozenset(host.open_macros).union(*(part.piece.names for part in parts))
 
 
@@ -129,7 +132,7 @@ def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
     """The host's own files on which the result depends, whether or not they exist."""
     if host.missing_package or not host.has_chunks:
         return tuple(host.files)
-    includes = {part.inclusion.via for part in _surrounded(bundle, host)}
+    includes = {part.inclusion.via for part in _wrapped(bundle, host)}
     includes.update(include for include, _ in bundle.directives("include"))
     names = (host_include(line)[0] for line in includes if line and line.argument[0] == "<")
     paths = (host.adapter.chunk_file(host, name) for name in names if name)
@@ -137,7 +140,7 @@ def host_files(bundle: Bundle, host: Host) -> tuple[str, ...]:
 
 
 def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
-    """Put a space into each of these texts wherever a comment holds it."""
+    """Puts a space into each of these texts in a comment, so that the host does not find it."""
     edits: dict[int, list[tuple[int, int, str]]] = {}
     for text, (index, part) in itertools.product(texts, enumerate(bundle.parts)):
         code = part.piece.text
@@ -149,11 +152,11 @@ def hide_in_comments(bundle: Bundle, *texts: str) -> Bundle:
     return bundle.edited(edits)
 
 
-def _used_parts(parts: Mapping[str, str], bundle: Bundle) -> str:
+def _code_in_use(by_name: Mapping[str, str], bundle: Bundle) -> str:
     """The host's code for each name that the bundle uses without declaring it, and for `main`."""
-    named = (name for name in parts if name == "main" or bundle.mentions(name))
+    named = (name for name in by_name if name == "main" or bundle.mentions(name))
     used = (name for name in named if name == "main" or uses_undeclared(bundle.unit, name))
-    return "".join(parts[name] + "\n" for name in used)
+    return "".join(by_name[name] + "\n" for name in used)
 
 
 def _replaced(bundle: Bundle, host: Host) -> Bundle:
@@ -176,7 +179,7 @@ def _translated(part: BundlePart, host: Host) -> BundlePart:
     return part.edited(sorted(edits)) if edits else part
 
 
-def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
+def _wrapped(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     """The bundle between the host's preamble and suffix, with the host's chunks in place."""
     own = with_common(bundle, host).parts
     body = [part.blanked() if isinstance(part.piece, HostLines) else part for part in own]
@@ -190,7 +193,7 @@ def _surrounded(bundle: Bundle, host: Host) -> Iterable[BundlePart]:
     else:
         above += generated(host.preamble, bundle.entry)
     parts = [*above, *body, *_suffix(bundle, body, host)]
-    return _resolved(parts, host, _MAX_CHUNK_DEPTH) if host.has_chunks else parts
+    return _with_host_chunks(parts, host, _MAX_CHUNK_DEPTH) if host.has_chunks else parts
 
 
 def _suffix(bundle: Bundle, own: Iterable[BundlePart], host: Host) -> list[BundlePart]:
@@ -208,7 +211,7 @@ def _parts_of(inclusion: Inclusion) -> list[BundlePart]:
     return [BundlePart(piece, inclusion) for piece in inclusion.source.pieces]
 
 
-def _resolved(parts: Iterable[BundlePart], host: Host, levels: int) -> Iterator[BundlePart]:
+def _with_host_chunks(parts: Iterable[BundlePart], host: Host, levels: int) -> Iterator[BundlePart]:
     for part in parts:
         piece = part.piece
         if not (isinstance(piece, Directive) and is_include(piece) and levels):
@@ -216,4 +219,4 @@ def _resolved(parts: Iterable[BundlePart], host: Host, levels: int) -> Iterator[
         elif chunk := host.adapter.read_chunk(host, host_include(piece)[0]):
             chunk = host.adapter.with_arguments(chunk, host_include(piece)[1])
             inclusion = Inclusion(chunk, part.inclusion, piece)
-            yield from _resolved(_parts_of(inclusion), host, levels - 1)
+            yield from _with_host_chunks(_parts_of(inclusion), host, levels - 1)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.link.branches import Branch, Branches
 from glslpack.link.bundle import MAX_BUNDLE_BYTES, Bundle, BundlePart, generated, open_world
+from glslpack.link.chunk_finder import ChunkFinder
 from glslpack.link.copies import ChunkCopies
 from glslpack.link.file_faults import faults_of_file, faults_of_late_version
-from glslpack.link.finding import ChunkFinder
 from glslpack.link.macro_overrides import MacroOverrides
 from glslpack.link.modules.macro_owners import MacroOwners
 from glslpack.link.modules.table import ModuleTable
@@ -35,8 +36,19 @@ _INCLUDE_EXTENSIONS = (
 )
 
 
+class HostRules(NamedTuple):
+    """What linking has to know about the host. The defaults are for no host."""
+
+    resolves: Callable[[str], bool] = lambda name: False
+    """Whether `#include <name>` is left in the bundle, for the host."""
+    is_option: Callable[[Directive, Inclusion], bool] = lambda define, at: False
+    """Whether the host may edit a `#define`, which therefore decides no condition."""
+    states_precision: bool = False
+    rewrites_version: bool = False
+
+
 @dataclass(eq=False, repr=False)
-class _Branching:
+class _Conditional:
     """A conditional that is being pasted."""
 
     opener: Directive
@@ -46,10 +58,10 @@ class _Branching:
 
 
 class IncludeExpander:
-    """Expands the includes of one entry, once.
+    """Makes one expansion of an entry's includes. `link` may need several.
 
-    For each include, `needs` holds the adjacent includes that must come before it. `repeats`
-    is as for `Templates`.
+    `needs` holds, for each include, the adjacent includes that must come before it. `repeats` holds
+    the copies of templates that earlier expansions rejected.
     """
 
     def __init__(
@@ -58,15 +70,11 @@ class IncludeExpander:
         macros: MacroOverrides,
         needs: Mapping[Directive, Set[Directive]],
         repeats: dict[Instance, Instance],
-        is_hosts_chunk: Callable[[str], bool],
-        has_open_version: bool,
-        is_option: Callable[[Directive, Inclusion], bool],
+        host: HostRules,
     ) -> None:
         self.macros = macros
         self._needs = needs
-        self._is_hosts_chunk = is_hosts_chunk
-        self._has_open_version = has_open_version
-        self._is_option = is_option
+        self._host = host
         self._preprocessor = open_world(macros.closed, None)
         self._parts: list[BundlePart] = []
         self._copies = ChunkCopies()
@@ -74,8 +82,10 @@ class IncludeExpander:
         self._sources: dict[str, Source] = {}
         self._version: BundlePart | None = None
         self._branches: Branches = ()
-        self._depth = self._size = self._includes = self._repeats = 0
-        self._seen_code = self._is_in_initialiser = False
+        self._depth = self._size = self._includes = 0
+        self._guarded_copies = 0
+        """How many repeated, and therefore guarded, chunks are being pasted."""
+        self._has_seen_code = self._is_in_initialiser = False
         self.diagnostics: list[Diagnostic] = []
         self._finder = ChunkFinder(resolver, self.diagnostics)
         self.modules = ModuleTable(resolver, self.diagnostics)
@@ -83,7 +93,7 @@ class IncludeExpander:
         self.has_open_code = False
         """Whether any code stands under an open condition."""
 
-    def expand(self, source: Source, stage: str, has_host_precision: bool) -> Bundle:
+    def expand(self, source: Source, stage: str) -> Bundle:
         """The entry with its chunks in place. Faults are left in `diagnostics`."""
         entry = Inclusion(source)
         self._put_generated(self.macros.injections(entry))
@@ -103,8 +113,8 @@ class IncludeExpander:
             tuple(self._sources.values()),
             self._finder.lookups,
             tuple(self._finder.manifests | self.modules.manifests),
-            has_host_precision=has_host_precision,
-            has_open_version=self._has_open_version,
+            has_host_precision=self._host.states_precision,
+            has_open_version=self._host.rewrites_version,
         )
 
     def _placed(self, piece: OutlinePiece, at: Inclusion) -> BundlePart:
@@ -120,7 +130,7 @@ class IncludeExpander:
             self._parts.append(part._replace(depth=self._depth))
 
     def _drop(self, directive: Directive, at: Inclusion) -> None:
-        """Leave out a directive, but keep its comments."""
+        """Leaves out a directive, but keeps its comments."""
         tail = directive.text.rpartition('"')[2] if is_include(directive) else directive.text
         comments = " ".join(COMMENT.findall(tail))
         if comments or "__LINE__" in at.source.text:
@@ -133,7 +143,7 @@ class IncludeExpander:
         if source.path not in self._sources:
             self._sources[source.path] = source
             self.diagnostics += faults_of_file(at)
-        open_here: list[_Branching] = []
+        open_here: list[_Conditional] = []
         for piece in in_dependency_order(source, self._needs):
             is_live = self._preprocessor.live
             if self.modules.instances:
@@ -141,12 +151,12 @@ class IncludeExpander:
             if isinstance(piece, CodeLines):
                 self._put(self._placed(piece, at))
                 if is_live and not piece.is_blank:
-                    self._seen_code = True
+                    self._has_seen_code = True
                     self.has_open_code |= bool(self._branches)
                     self._depth = max(self._depth + piece.balance, 0)
                     self._is_in_initialiser = piece.ends_in_initialiser(self._is_in_initialiser)
             elif piece.name in CONDITIONALS:
-                self._conditional(piece, at, open_here)
+                self._paste_conditional(piece, at, open_here)
             elif piece.name not in ("include", "pragma", "version"):
                 self._other_directive(piece, at)
             elif is_glslify(piece):
@@ -163,33 +173,35 @@ class IncludeExpander:
             raise GlslpackError(at.directive_diagnostic(opener, "", Code.PREPROCESSOR, message))
 
     def _feed(self, written: OutlinePiece, at: Inclusion) -> None:
-        """Give the preprocessor a directive."""
+        """Gives the preprocessor a directive."""
         assert isinstance(written, Directive)
         preprocessor, has_modules = self._preprocessor, self.modules.instances
         directive = self.macro_owners.unambiguous(written, at) if has_modules else written
-        is_macros = directive.name in ("define", "undef")
-        before = preprocessor.state(directive.subject) if is_macros else None
+        sets_macro = directive.name in ("define", "undef")
+        before = preprocessor.state(directive.subject) if sets_macro else None
         try:
             preprocessor.feed(directive, directive.line)
         except MacroLimitError as error:
             raise GlslpackError(at.diagnostic(directive.line, Code.LIMIT, str(error))) from None
-        if is_macros and preprocessor.state(directive.subject) != before:
+        if sets_macro and preprocessor.state(directive.subject) != before:
             self.templates.note_change(written)
             if directive.name == "define":
                 self.macro_owners.defined.add(directive.subject)
 
-    def _conditional(self, piece: Directive, at: Inclusion, open_here: list[_Branching]) -> None:
+    def _paste_conditional(
+        self, piece: Directive, at: Inclusion, open_here: list[_Conditional]
+    ) -> None:
         was_live = self._preprocessor.live
         if piece.name in OPENERS:
-            open_here.append(_Branching(piece, self._branches, self._depth))
+            open_here.append(_Conditional(piece, self._branches, self._depth))
         elif not open_here:
             message = f"#{piece.name} has no #if in this file"
             raise GlslpackError(at.directive_diagnostic(piece, "", Code.PREPROCESSOR, message))
-        branching = open_here[-1]
+        conditional = open_here[-1]
         # Branches may each open the same brace, so only one of them counts.
-        if was_live and piece.name not in OPENERS and branching.depth_after is None:
-            branching.depth_after = self._depth
-        self._depth, self._branches = branching.depth, branching.branches
+        if was_live and piece.name not in OPENERS and conditional.depth_after is None:
+            conditional.depth_after = self._depth
+        self._depth, self._branches = conditional.depth, conditional.branches
         test: OutlinePiece = piece
         origins = None
         if self.modules.instances:
@@ -197,12 +209,15 @@ class IncludeExpander:
         self._feed(test, at)
         if piece.name == "endif":
             open_here.pop()
-            self._depth = self._depth if branching.depth_after is None else branching.depth_after
+            if conditional.depth_after is not None:
+                self._depth = conditional.depth_after
         # A repeated chunk may have taken effect in its earlier copy, which shares only its
         # include guards with this one.
-        elif not piece.guard if self._repeats else self._preprocessor.conditionals[-1].is_open:
-            self._branches += (Branch(branching, piece),)
-        is_live, depth = was_live or self._preprocessor.live, branching.depth
+        elif (
+            not piece.guard if self._guarded_copies else self._preprocessor.conditionals[-1].is_open
+        ):
+            self._branches += (Branch(conditional, piece),)
+        is_live, depth = was_live or self._preprocessor.live, conditional.depth
         self._put(BundlePart(test, at, is_live, depth, origins=origins, branches=self._branches))
 
     def _other_directive(self, piece: Directive, at: Inclusion) -> None:
@@ -221,7 +236,7 @@ class IncludeExpander:
             except GlslpackError as refusal:
                 self.diagnostics += refusal.diagnostics
         self._feed(part.piece, at)
-        if piece.name == "define" and self._preprocessor.live and self._is_option(piece, at):
+        if piece.name == "define" and self._preprocessor.live and self._host.is_option(piece, at):
             self._preprocessor.forget_definition(piece)
         self._put(part)
 
@@ -233,8 +248,8 @@ class IncludeExpander:
                 piece, "", Code.VERSION, "malformed #version", help=help
             )
             return self.diagnostics.append(fault)
-        if first is None and not self._seen_code:
-            if not self._has_open_version:
+        if first is None and not self._has_seen_code:
+            if not self._host.rewrites_version:
                 self._preprocessor.set_version(version)
             # Comments above the '#' would push it off line 1.
             start = len(piece.text) - len(piece.masked.lstrip())
@@ -257,7 +272,7 @@ class IncludeExpander:
 
     def _include(self, piece: Directive, at: Inclusion, pragma: Pragma | None = None) -> None:
         self._drop(piece, at)
-        if (name := _HOST_CHUNK.match(piece.argument)) and self._is_hosts_chunk(name[1]):
+        if (name := _HOST_CHUNK.match(piece.argument)) and self._host.resolves(name[1]):
             return self._pass_through(name[1], piece, at)
         if not self._preprocessor.live:
             return None
@@ -287,7 +302,7 @@ class IncludeExpander:
         return None
 
     def _pass_through(self, name: str, piece: Directive, at: Inclusion) -> None:
-        """Leave an include to the host, in the one spelling that the host knows."""
+        """Leaves an include to the host, in the one spelling that the host knows."""
         rest = ">" + host_include(piece)[1] + "\n"
         is_live = self._preprocessor.live
         if is_live and (self._depth or self._copies.is_new(name + rest, self._branches)):
@@ -313,14 +328,14 @@ class IncludeExpander:
     def _paste_once(
         self, key: object, inclusion: Inclusion, piece: Directive, at: Inclusion
     ) -> None:
-        """Paste a top-level chunk, under a guard if an earlier copy may have taken effect."""
+        """Pastes a top-level chunk, under a guard if an earlier copy may have taken effect."""
         if not self._copies.is_new(key, self._branches):
             return
         if guard := self._copies.guard(key, len(self._parts), at):
             self._put_generated(generated(f"#ifndef {guard}\n#define {guard}\n", at, piece.line))
-            self._repeats += 1
+            self._guarded_copies += 1
             self._paste(inclusion)
-            self._repeats -= 1
+            self._guarded_copies -= 1
             self._put_generated(generated("#endif\n", at, piece.line))
         else:
             self._paste(inclusion)

@@ -1,4 +1,4 @@
-"""Links an entry: paste, inject, reorder, hoist and override."""
+"""Links an entry: expands its includes, repairs their order, and applies the overrides."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors
 from glslpack.link.bundle import Bundle, generated
 from glslpack.link.extensions import hoist_extensions
-from glslpack.link.includes import IncludeExpander
+from glslpack.link.includes import HostRules, IncludeExpander
 from glslpack.link.macro_overrides import MacroOverrides, macros_to_inject
 from glslpack.link.modules.table import MACRO
-from glslpack.link.order import unmet_needs, with_all_branches
+from glslpack.link.order import unmet_needs
 from glslpack.link.overrides import AppliedOverride, Override
 from glslpack.link.templates import Instance
-from glslpack.source.files import Inclusion, Source
+from glslpack.source.files import Source
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import NAME
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # One round nearly always settles the order; more are needed when a move uncovers new uses.
 _MAX_ROUNDS = 10
+_NO_HOST = HostRules()
 
 # For each include, those in its run that must come before it.
 _Needs = dict[Directive, set[Directive]]
@@ -37,7 +38,7 @@ class Linked(NamedTuple):
     applied: tuple[AppliedOverride, ...]
 
 
-class _Pasting(NamedTuple):
+class _Expansion(NamedTuple):
     """One expansion of an entry."""
 
     bundle: Bundle
@@ -51,38 +52,33 @@ def link(
     stage: str,
     resolver: IncludeResolver,
     overrides: Sequence[Override] = (),
-    is_hosts_chunk: Callable[[str], bool] = lambda name: False,
-    *,
-    has_host_precision: bool = False,
-    has_open_version: bool = False,
-    is_option: Callable[[Directive, Inclusion], bool] = lambda define, at: False,
+    host: HostRules = _NO_HOST,
 ) -> Linked:
-    """Make an entry's bundle. An `#include <name>` is left in it if `is_hosts_chunk(name)`.
+    """Makes an entry's bundle.
 
-    A `#define` for which `is_option` holds decides no condition, as the host may edit it.
+    The entry is expanded again whenever an expansion shows that a macro must be injected, that an
+    override needs the types of globals, or that includes must change places.
     """
     needs: _Needs = {}
     repeats: dict[Instance, Instance] = {}
     injected: list[str] = []
     types: GlobalTypes | None = None
 
-    def try_pasting() -> _Pasting:
+    def expand_once() -> _Expansion:
         macros = MacroOverrides(overrides, injected, types)
-        expander = IncludeExpander(
-            resolver, macros, needs, repeats, is_hosts_chunk, has_open_version, is_option
-        )
-        as_written = expander.expand(source, stage, has_host_precision)
+        expander = IncludeExpander(resolver, macros, needs, repeats, host)
+        as_written = expander.expand(source, stage)
         bundle, faults = _with_module_names(as_written, expander)
         expander.diagnostics += [] if has_errors(expander.diagnostics) else faults
-        return _Pasting(bundle, as_written, expander)
+        return _Expansion(bundle, as_written, expander)
 
-    def paste() -> _Pasting:
-        while (pasted := try_pasting()).expander.templates.reject_repeats(pasted.bundle):
+    def expand() -> _Expansion:
+        while (expansion := expand_once()).expander.templates.reject_repeats(expansion.bundle):
             pass
-        return pasted
+        return expansion
 
     for _ in range(_MAX_ROUNDS):
-        bundle, as_written, expander = pasted = paste()
+        bundle, as_written, expander = expansion = expand()
         diagnostics = expander.diagnostics
         if expander.modules.is_used and _lacks_glslify_macro(bundle):
             injected.append(f"{MACRO} 1")
@@ -98,7 +94,7 @@ def link(
         elif has_errors(diagnostics) or not _learn_needs(bundle, needs):
             break
     if expander.has_open_code and not has_errors(diagnostics):
-        bundle, as_written, expander = _with_branches_in_order(pasted, needs, paste)
+        bundle, as_written, expander = _with_branches_in_order(expansion, needs, expand)
     linked = Linked(bundle, diagnostics, frozenset(), ())
     if overrides:
         linked = _overridden(linked, as_written, expander, overrides, injected)
@@ -107,7 +103,7 @@ def link(
     return linked._replace(bundle=_keep_line_numbers(hoist_extensions(linked.bundle)))
 
 
-# What only overrides, modules or a change of order need is imported late: few builds have those.
+# Few builds have overrides, modules or a change of order, so their code is imported late.
 
 
 def _global_types(bundle: Bundle) -> "GlobalTypes":
@@ -123,7 +119,7 @@ def _overridden(
     overrides: Sequence[Override],
     injected: Sequence[str],
 ) -> Linked:
-    """The result with its constants overridden, and with all that the overrides have done."""
+    """The result with its constants overridden, and with `settable` and `applied` filled in."""
     from glslpack.link.constants import override_constants, settable_names
 
     injected_names = {NAME.findall(argument)[0] for argument in injected}
@@ -140,7 +136,7 @@ def _with_module_names(
 ) -> tuple[Bundle, list[Diagnostic]]:
     if not (expander.modules.instances and bundle.parts):
         return bundle, []
-    from glslpack.link.modules.spelling import with_module_names
+    from glslpack.link.modules.renaming import with_module_names
 
     return with_module_names(bundle, expander.modules, expander.macro_owners)
 
@@ -151,30 +147,30 @@ def _lacks_glslify_macro(bundle: Bundle) -> bool:
 
 
 def _with_branches_in_order(
-    pasted: _Pasting, needs: _Needs, paste: Callable[[], _Pasting]
-) -> _Pasting:
-    """Repair an order that is wrong only when a host injects a macro, if that is safe.
+    expansion: _Expansion, needs: _Needs, expand: Callable[[], _Expansion]
+) -> _Expansion:
+    """Repairs an order that is wrong only when a host injects a macro, if that is safe.
 
     The shader is valid as it stands, so the new order must compile the same code by default.
     """
-    moved = pasted
+    moved = expansion
     for _ in range(_MAX_ROUNDS):
-        if not _learn_needs(with_all_branches(moved.bundle), needs):
+        if not _learn_needs(moved.bundle.with_all_branches(), needs):
             break
-        moved = paste()
+        moved = expand()
         if has_errors(moved.expander.diagnostics):
-            return pasted
-    if moved is pasted:
-        return pasted
+            return expansion
+    if moved is expansion:
+        return expansion
     from glslpack.link.equivalence import differs_only_in_order
 
-    if not differs_only_in_order(pasted.bundle, moved.bundle):
-        return pasted
-    return pasted if unmet_needs(moved.bundle) else moved
+    if not differs_only_in_order(expansion.bundle, moved.bundle):
+        return expansion
+    return expansion if unmet_needs(moved.bundle) else moved
 
 
 def _learn_needs(bundle: Bundle, needs: _Needs) -> bool:
-    """Add the bundle's unmet needs to `needs`, and say whether any is new."""
+    """Adds the bundle's unmet needs to `needs`, and returns whether any is new."""
     has_new = False
     for user, definer in unmet_needs(bundle):
         has_new |= definer not in needs.setdefault(user, set())
@@ -183,7 +179,7 @@ def _learn_needs(bundle: Bundle, needs: _Needs) -> bool:
 
 
 def _keep_line_numbers(bundle: Bundle) -> Bundle:
-    """Give `__LINE__` its value back where lines were added to an entry without includes."""
+    """Gives `__LINE__` its value back where lines were added to an entry without includes."""
     if len(bundle.sources) > 1 or "__LINE__" not in bundle.entry.source.text:
         return bundle
     version = bundle.version

@@ -11,7 +11,7 @@ from glslpack.syntax.outline import Directive
 from glslpack.syntax.preprocessor import Preprocessor
 from glslpack.syntax.tokens import COMMENT, names_in
 
-# What reads values is imported late: most builds have no overrides.
+# Most builds have no overrides, so the code that parses values is imported late.
 if TYPE_CHECKING:
     from glslpack.semantics.global_types import GlobalTypes
 
@@ -28,7 +28,7 @@ class MacroOverrides:
         """
         self._types = types
         self.needs_types = False
-        """Whether a value, or the body that it replaced, has names whose types matter."""
+        """Whether a value, or the body that it replaced, has names, so that `types` are needed."""
         self._by_name = {override.name: override for override in overrides}
         self._injected = injected
         self.closed = frozenset(self._by_name)
@@ -79,7 +79,7 @@ def _split_definition(define: Directive) -> tuple[str, str]:
 
 
 def macros_to_inject(bundle: Bundle, overrides: Sequence[Override]) -> list[str]:
-    """Definitions for the names that the shader tests or uses, but does not get from its source."""
+    """The argument of a `#define` for each override that the shader uses but does not define."""
     # Conditions go first: they can bring in chunks that declare the other names.
     first = [override for override in overrides if override.name in bundle.tested_names]
     return _definitions(bundle, first) or _definitions(bundle, overrides)

@@ -9,7 +9,7 @@ from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.semantics.types import declares_float
 from glslpack.source.files import Inclusion, Source
 from glslpack.syntax.memos import memo
-from glslpack.syntax.outline import CONDITIONALS, CodeLines, Directive, OutlinePiece
+from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.qualifiers import PRECISIONS
 from glslpack.syntax.unit import TranslationUnit, UnitItem
 
@@ -34,6 +34,7 @@ def in_dependency_order(
 
 
 def _sorted_run(run: list[Directive], needs: Mapping[Directive, Set[Directive]]) -> list[Directive]:
+    """A run of includes in stable topological order. A cycle is broken where it closes."""
     done: dict[Directive, None] = {}
     entered: set[Directive] = set()
     pending = run[::-1]
@@ -60,7 +61,7 @@ def unmet_needs(bundle: Bundle) -> list[tuple[Directive, Directive]]:
 
 @dataclass(unsafe_hash=True, repr=False)
 class _Head:
-    """A bundle up to the end of its chunks. Equal heads have the same needs."""
+    """A bundle up to the end of its last chunk, as a cache key: equal heads have equal needs."""
 
     code: tuple[tuple[int, object], ...]
     """For each part, the number of its inclusion, and its text."""
@@ -110,6 +111,7 @@ def _compared_text(part: BundlePart) -> object:
 
 @memo(maxsize=64)
 def _needs_by_number(head: _Head) -> tuple[tuple[int, int], ...]:
+    """The needs of a head, as indexes into its `inclusions`."""
     number = head.inclusions.index
     return tuple((number(user), number(definer)) for user, definer in _find_needs(head.bundle))
 
@@ -122,7 +124,7 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
 
     def pairs(name: str, line: int) -> list[_Need]:
         later = [at for at in defined_at[name] if at > line]
-        return [pair for at in later if (pair := _includes_apart(bundle, line, at))]
+        return [pair for at in later if (pair := _sibling_includes(bundle, line, at))]
 
     # Comparing names is cheap and rarely finds anything; only then is a declaration parsed.
     suspects: dict[UnitItem, dict[str, list[_Need]]] = {}
@@ -141,7 +143,7 @@ def _find_needs(bundle: Bundle) -> Iterator[_Need]:
             is_overloaded = any(other.declaration.function for other in unit.definers.get(name, ()))
             yield from candidates[name] if is_overloaded else candidates[name][:1]
     lines = None if bundle.has_host_precision else _float_before_precision(unit, items)
-    if lines and (pair := _includes_apart(bundle, *lines)):
+    if lines and (pair := _sibling_includes(bundle, *lines)):
         yield pair
     for name, line in _undefined_in_conditions(unit):
         if name in defined_at and defined_at[name][0] > line:
@@ -188,21 +190,11 @@ def _undefined_in_conditions(unit: TranslationUnit) -> Iterator[tuple[str, int]]
             yield from ((name, line) for name in sorted(directive.names))
 
 
-def _includes_apart(bundle: Bundle, use: int, definition: int) -> _Need | None:
-    """The two includes of one run that lead to these two lines, if there are such."""
+def _sibling_includes(bundle: Bundle, use: int, definition: int) -> _Need | None:
+    """The two includes of one run that lead to these two lines; None if there are no such two."""
     chains = [list(bundle.origin(line)[0].ancestry())[::-1] for line in (use, definition)]
     for user, definer in zip(*chains, strict=False):
         if user is not definer and user.parent and user.via and definer.via:
             runs = user.parent.source.runs
             return (user, definer) if runs[user.via] is runs[definer.via] else None
     return None
-
-
-def with_all_branches(bundle: Bundle) -> Bundle:
-    """The bundle as if every branch that a host can choose were taken, line for line."""
-    return bundle.with_parts(
-        part
-        if part.is_live and getattr(part.piece, "name", "") not in CONDITIONALS
-        else part.blanked()
-        for part in bundle.parts
-    )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _NAME = re.compile(r"([A-Za-z_]\w*)(\([\w\s,]*\))?", re.ASCII)
 # Errors that a declaration has whatever its value is.
-_OF_THE_DECLARATION = frozenset(
+_DECLARATION_ERRORS = frozenset(
     {Code.REDEFINED, Code.NO_PRECISION, Code.RESERVED_NAME, Code.RESERVED_WORD, Code.QUALIFIER}
 )
 
@@ -48,7 +48,7 @@ class AppliedOverride(NamedTuple):
 
     override: Override
     span: Span | None = None
-    """Where that definition is written, as an error's span is."""
+    """Where that definition is written in the user's files."""
 
     @classmethod
     def to(cls, override: Override, part: "BundlePart", extent: Extent) -> "AppliedOverride":
@@ -62,7 +62,7 @@ class AppliedOverride(NamedTuple):
         names = names_in(self.override.value or "")
         if error.code == Code.SYNTAX and is_expression(self.override.value or ""):
             return False
-        if error.code in _OF_THE_DECLARATION and error.symbol not in names:
+        if error.code in _DECLARATION_ERRORS and error.symbol not in names:
             return False
         span, at = self.span, error.span
         if span and at and span.file == at.file:

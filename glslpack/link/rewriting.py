@@ -28,16 +28,16 @@ class Rewrite(NamedTuple):
 
 
 class UnwritableError(Exception):
-    """Says why no edit to a file gives a shader in a string the new text."""
+    """A shader in a string cannot be edited as wanted. The message says why."""
 
 
 def declaration_rewrites(
     bundle: Bundle, override: Override, is_switch: bool
 ) -> list[tuple[Source, Rewrite]] | None:
-    """The edits to files that stand for an override which `bundle` was linked with.
+    """The edits that write an override into the files. `bundle` was linked with that override.
 
-    Only the declarations in active branches change. None if there is no declaration.
-    Raises UnwritableError.
+    Only the declarations in active branches change. Returns None if there is no declaration. Raises
+    UnwritableError.
     """
     if is_switch:
         return [_as_written(*pair) for pair in _switch_rewrites(bundle, override)] or None
@@ -62,7 +62,7 @@ def _value_rewrites(source: Source, span: Span, value: str) -> Iterator[Rewrite]
 
 
 def _check_not_spliced(source: EmbeddedSource, edited: Extent, value: Extent) -> None:
-    """Raises UnwritableError if a value of the application's gives some of the `edited` text."""
+    """Raises UnwritableError if the application splices some of the `edited` text in."""
     if region := source.spliced_region(edited, value):
         at = region.file.span(region.origin)
         code = " ".join(region.file.text[slice(*region.origin)].split())
@@ -72,7 +72,7 @@ def _check_not_spliced(source: EmbeddedSource, edited: Extent, value: Extent) ->
 
 
 def _as_written(source: Source, rewrite: Rewrite) -> tuple[Source, Rewrite]:
-    """A source's rewrite as one of the file in which that text is written."""
+    """A rewrite of a source, moved to the file in which that text is written."""
     if not (written := source.written_edit(*rewrite)):
         place = source.place(rewrite.span.line)
         raise UnwritableError(f"no one string at {place} can hold the new text")
@@ -100,7 +100,7 @@ def _definitions(bundle: Bundle, name: str) -> Iterator[tuple[Source, Directive]
 
 
 def _switch_rewrites(bundle: Bundle, override: Override) -> list[tuple[Source, Rewrite]]:
-    """Turns each `#define` of a macro into a comment, or the first such comment back."""
+    """Comments out each `#define` of a macro or, to turn it on, uncomments the first one."""
     if override.value is None:
         return [
             (source, Rewrite(source.span((define.extent[0],) * 2, define.line), "// "))
@@ -139,7 +139,7 @@ def _differences(old: str, new: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _comments(code: str) -> Iterator[str]:
-    """Each comment, with what must follow it."""
+    """Each comment, followed by the white space that separates it from code."""
     for comment in COMMENT.findall(code):
         yield comment + ("\n" if comment.startswith("//") else " ")
 
@@ -150,7 +150,7 @@ def _trimmed(masked: str, start: int, end: int) -> Extent:
 
 
 def comparison_key(text: str) -> str | float:
-    """Equal for texts that are equal or, like `.5` and `0.5`, spell the same float."""
+    """A key that is equal for equal texts, and for equal floats such as `.5` and `0.5`."""
     try:
         return float(text) if "." in text else text
     except ValueError:

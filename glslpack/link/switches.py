@@ -28,9 +28,9 @@ class MacroSwitch:
 def list_switches(bundle: Bundle) -> list[MacroSwitch]:
     """The switches, in the order of their first tests."""
     tests: dict[str, Place] = {}
-    passed_over: set[str | None] = {"defined"}
+    excluded: set[str | None] = {"defined"}
     for directive, part in bundle.directives(*TESTS):
-        passed_over.add(directive.guard)
+        excluded.add(directive.guard)
         for name in NAME.findall(directive.argument):
             tests.setdefault(name, (part.inclusion.source, directive.line))
 
@@ -52,7 +52,7 @@ def list_switches(bundle: Bundle) -> list[MacroSwitch]:
     return [
         MacroSwitch(name, test, definitions.get(name), is_on.get(name, False), name in toggles)
         for name, test in tests.items()
-        if name not in passed_over and not name.startswith(("GL_", "__", GENERATED_PREFIX))
+        if name not in excluded and not name.startswith(("GL_", "__", GENERATED_PREFIX))
     ]
 
 
@@ -71,7 +71,7 @@ def _elif_names(bundle: Bundle) -> dict[Directive, set[str]]:
 
 
 def _values_read(directive: Directive) -> set[str]:
-    """The names in a condition or a macro's body, but for the operands of `defined`."""
+    """The names in a condition or a macro's body, except for the operands of `defined`."""
     if directive.name not in ("if", "elif", "define"):
         return set()
     names = NAME.findall(directive.argument)[directive.name == "define" :]

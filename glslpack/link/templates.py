@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 from glslpack.link.branches import Branches, are_exclusive
 from glslpack.link.bundle import Bundle
-from glslpack.link.order import with_all_branches
 from glslpack.source.files import Inclusion, Source
 from glslpack.source.graph import reachable
 from glslpack.syntax.branches import with_tests
@@ -36,7 +35,7 @@ class _Chunk:
     instance: Instance = ()
     branches: Branches = ()
     time: int = 0
-    """How many changes of macros there had been by its end."""
+    """How many changes to macros had been made when that copy ended."""
 
 
 @dataclass(eq=False, repr=False)
@@ -44,17 +43,18 @@ class _Effect:
     """What one copy does in the bundle."""
 
     signatures: dict[_Signature, bool] = field(default_factory=dict)
-    """What it declares. False for what it declares only if a host injects a further macro."""
+    """What the copy declares, each with False if that takes a macro which a host injects."""
     macros_before: dict[str, Macro | None] = field(default_factory=dict)
     macros_after: dict[str, Macro | None] = field(default_factory=dict)
     redefines_macro: bool = False
     adds: bool = False
     adds_overload: bool = False
     repeats: Inclusion | None = None
+    """The earlier copy, if this one defines something again."""
 
 
 class Templates:
-    """The instances of each top-level chunk in one expansion of an entry, and those on trial.
+    """The copies of each top-level chunk in one expansion of an entry, and which are on trial.
 
     `repeats` holds the trials that earlier expansions rejected, each with the instance it repeats.
     """
@@ -95,7 +95,7 @@ class Templates:
         self._chunks[key].time = self._time
 
     def reject_repeats(self, bundle: Bundle) -> bool:
-        """Adds to `repeats` each trial that the bundle is better without. Says if there was one."""
+        """Adds each useless trial to `repeats`, and returns whether there was one."""
         if not (self._trials and bundle.parts):
             return False
         effects = _effects(bundle)
@@ -121,7 +121,7 @@ class Templates:
         """Whether the chunk is unguarded, and depends on a macro that has changed since."""
         if self._is_guarded(inclusion.source):
             return False
-        if _awaits_own_macro(inclusion.source):
+        if _tests_own_later_macro(inclusion.source):
             return True
         if chunk.time == self._time:
             return False
@@ -151,7 +151,7 @@ def is_pragma_once(directive: Directive) -> bool:
 
 
 @memo(maxsize=2048)
-def _awaits_own_macro(source: Source) -> bool:
+def _tests_own_later_macro(source: Source) -> bool:
     """Whether a file has a branch for a macro that it defines only further down."""
     lines = {d.subject: d.line for d in reversed(source.directives) if d.name == "define"}
     tests = {test for _, around in with_tests(source.pieces) for test in around}
@@ -183,21 +183,21 @@ def _guards(source: Source) -> list[str]:
 
 def _compare_copies(effects: dict[Inclusion, _Effect]) -> None:
     """Finds what each copy adds to the earlier copies of its file, and which one it repeats."""
-    usual: dict[tuple[str, _Signature], Inclusion] = {}
+    by_default: dict[tuple[str, _Signature], Inclusion] = {}
     possible: dict[tuple[str, _Signature], Inclusion] = {}
     names: set[tuple[str, str]] = set()
     for inclusion, effect in effects.items():
         path = inclusion.source.path
-        for signature, is_usual in effect.signatures.items():
-            if earlier := (usual if is_usual else possible).get((path, signature)):
+        for signature, is_default in effect.signatures.items():
+            if earlier := (by_default if is_default else possible).get((path, signature)):
                 effect.repeats = effect.repeats or (None if _PROTOTYPE in signature else earlier)
             else:
                 effect.adds = True
                 effect.adds_overload |= (path, signature[0]) in names
-        for signature, is_usual in effect.signatures.items():
+        for signature, is_default in effect.signatures.items():
             possible.setdefault((path, signature), inclusion)
-            if is_usual:
-                usual.setdefault((path, signature), inclusion)
+            if is_default:
+                by_default.setdefault((path, signature), inclusion)
                 names.add((path, signature[0]))
 
 
@@ -206,11 +206,13 @@ def _effects(bundle: Bundle) -> dict[Inclusion, _Effect]:
     effects: dict[Inclusion, _Effect] = defaultdict(_Effect)
     pieces = zip(bundle.parts, bundle.unit.pieces, strict=False)
     reached = {part.inclusion for part, piece in pieces if piece.is_live}
-    for unit in (with_all_branches(bundle).unit, bundle.unit):
+    for unit in (bundle.with_all_branches().unit, bundle.unit):
         for item in unit.items:
             inclusion = bundle.origin(item.first_line)[0]
-            is_usual = unit is bundle.unit or inclusion not in reached
-            effects[inclusion].signatures |= dict.fromkeys(_signatures(item.declaration), is_usual)
+            is_default = unit is bundle.unit or inclusion not in reached
+            effects[inclusion].signatures |= dict.fromkeys(
+                _signatures(item.declaration), is_default
+            )
         macros: dict[str, Macro | None] = {}
         seen: set[tuple[Inclusion, str]] = set()
         for directive, line in unit.directives:

@@ -1,8 +1,9 @@
-"""Faults that bundling repairs, and for which a compiler refuses the file as it stands."""
+"""Faults that bundling repairs, but for which a compiler refuses the file as it stands."""
 
 import codecs
 import contextlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.source.files import Inclusion, Source
@@ -10,36 +11,29 @@ from glslpack.source.include_syntax import is_include
 from glslpack.syntax.language import ES_100, parse_version
 from glslpack.syntax.outline import CodeLines, Directive
 
-# A directive, what is wrong with it, and what to do.
-_Repair = tuple[Directive, str, str]
+DirectiveFault = tuple[Directive, str, str]
+"""A directive, what is wrong with it, and what to do."""
 
 
 def unbundled_warnings(source: Source, macros: Iterable[str]) -> list[Diagnostic]:
-    """A warning for each repair, if the file has no includes. `macros` are those it is given."""
+    """A warning for each such fault, unless the file has includes and so must be bundled."""
     text, at = source.text, Inclusion(source)
     has_mark = _has_byte_order_mark(source.path)
-    is_plain = text.count("version") == text.startswith("#version") and "extension" not in text
-    if (is_plain and "#line" not in text and not has_mark) or any(
-        map(is_include, source.directives)
-    ):
+    has_late_version = text.count("version") != text.startswith("#version")
+    may_have_fault = has_mark or has_late_version or "extension" in text or "#line" in text
+    if not may_have_fault or any(map(is_include, source.directives)):
         return []
     notes = ("`build` repairs this, but the file as it stands may not compile",)
-    warnings = [
-        at.directive_diagnostic(
-            line, "", Code.NEEDS_BUNDLING, message, severity="warning", notes=notes, help=help
-        )
-        for line, message, help in repairs(source, macros)
-    ]
+    details: dict[str, Any] = {"severity": "warning", "notes": notes}
+    warnings = []
     if has_mark:
         message = "the file starts with a byte order mark, which compilers refuse"
         help = "save it as UTF-8 without the mark; only some ways to load a file drop it"
-        warnings.insert(
-            0,
-            at.diagnostic(
-                1, Code.NEEDS_BUNDLING, message, severity="warning", notes=notes, help=help
-            ),
-        )
-    return warnings
+        warnings.append(at.diagnostic(1, Code.NEEDS_BUNDLING, message, help=help, **details))
+    return warnings + [
+        at.directive_diagnostic(line, "", Code.NEEDS_BUNDLING, message, help=help, **details)
+        for line, message, help in misplaced_directives(source, macros)
+    ]
 
 
 def _has_byte_order_mark(path: str) -> bool:
@@ -48,8 +42,10 @@ def _has_byte_order_mark(path: str) -> bool:
     return False
 
 
-def repairs(source: Source, macros: Iterable[str], *, is_string: bool = False) -> Iterator[_Repair]:
-    """What is out of place in a source, but for its includes."""
+def misplaced_directives(
+    source: Source, macros: Iterable[str], *, is_string: bool = False
+) -> Iterator[DirectiveFault]:
+    """The `#version`, `#extension` and `#line` faults of a source, with `macros` defined."""
     from glslpack.syntax.unit import preprocess
 
     stated = (parse_version(line.argument) for line in source.directives if line.name == "version")

@@ -29,7 +29,7 @@ class BadValueError(Exception):
 
 
 def check_value(text: str) -> None:
-    """Raise BadValueError unless `text` is empty, one word, or a list of expressions."""
+    """Raises BadValueError unless `text` is empty, one word, or a list of expressions."""
     if _FORBIDDEN.search(text):
         raise BadValueError("must be one expression, without statements, comments or directives")
     if _LONG_NUMBER.search(text):
@@ -54,17 +54,17 @@ def _parse(text: str) -> tree.Expression:
         raise BadValueError("is not a GLSL expression") from None
 
 
-def type_of(text: str, known: Mapping[str, Type | None]) -> Type | None:
+def _type_of(text: str, known: Mapping[str, Type | None]) -> Type | None:
     """The type of an expression whose names have the `known` types; None if it has none."""
     visible = {name: (Symbol(name, "variable", type),) for name, type in known.items()}
     return value_type(resolve_expression(text, Profile(ES_300, "frag"), visible))
 
 
-def as_operand(text: str) -> str:
-    """`text`, in parentheses if it could fall apart as the body of a macro."""
+def _as_operand(text: str) -> str:
+    """`text`, in parentheses if operators around the macro could otherwise split it."""
     if len(TOKEN.findall(text)) < 2 or precedence(_parse(text)) >= PREFIX:
         return text
-    is_enclosed = text.startswith("(") and type_of(text[1:-1], {}) is not None
+    is_enclosed = text.startswith("(") and _type_of(text[1:-1], {}) is not None
     return text if is_enclosed else f"({text})"
 
 
@@ -76,7 +76,7 @@ def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]
     items = [item.strip() for item in split_at_commas(text)]
     if not all(items):
         raise BadValueError("is empty")
-    given = type_of(text, known) if len(items) == 1 else None
+    given = _type_of(text, known) if len(items) == 1 else None
     if wanted is None:
         if len(items) > 1:
             raise BadValueError("is a list, but the type to make of it is not known")
@@ -91,7 +91,7 @@ def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]
         return f"{wanted}({', '.join(elements)})"
     if wanted.scalar is None:
         return f"{wanted}({', '.join(items)})"
-    types = [type_of(item, known) for item in items]
+    types = [_type_of(item, known) for item in items]
     if len(items) > 1 and all(types):
         _check_count(sum(type.components for type in types if type), wanted.components, wanted)
     component = vector(wanted.scalar, 1)
@@ -103,6 +103,7 @@ def typed_value(text: str, wanted: Type | None, known: Mapping[str, Type | None]
 
 
 def _is_whole_value(wanted: Type, given: Type | None) -> bool:
+    """Whether a value needs no constructor around it. Raises BadValueError if none would help."""
     if given is None or types_match(given, wanted) is not False:
         return True
     if given.is_scalar or (wanted.sizes and given == wanted.element()):
@@ -116,7 +117,7 @@ def _check_count(given: int, wanted: int, type: Type) -> None:
 
 
 def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
-    tokens, given = TOKEN.findall(text), type_of(text, known)
+    tokens, given = TOKEN.findall(text), _type_of(text, known)
     limit = 2**31 + text.startswith("-") if wanted.scalar == "int" and "x" not in text else 2**32
     if any((integer_value(token) or 0) >= limit for token in tokens) and wanted.scalar != "float":
         raise BadValueError(f"does not fit in {wanted.with_article}")
@@ -126,8 +127,8 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
         raise BadValueError("does not fit in a float")
     if wanted == BOOL and text in ("0", "1"):
         return "true" if text == "1" else "false"
-    if wanted.scalar in ("float", "double") and (floats := with_floats(text, known)) != text:
-        text, given = floats, type_of(floats, known)
+    if wanted.scalar in ("float", "double") and (floats := _with_floats(text, known)) != text:
+        text, given = floats, _type_of(floats, known)
     if given is None or given == wanted:
         return text
     if given.is_scalar and given.scalar in ("int", "uint") and wanted != BOOL:
@@ -140,7 +141,7 @@ def _scalar(text: str, wanted: Type, known: Mapping[str, Type | None]) -> str:
     raise BadValueError(f"is {given.with_article}, not {wanted.with_article}")
 
 
-def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
+def _with_floats(text: str, known: Mapping[str, Type | None]) -> str:
     """`text` with its integer literals as floats, as in 1/3 or PI/2, unless it needs integers."""
     for token in TOKEN.findall(text):
         type = known.get(token)
@@ -150,7 +151,7 @@ def with_floats(text: str, known: Mapping[str, Type | None]) -> str:
     return TOKEN.sub(lambda token: _as_float(token[0]), text)
 
 
-def is_float_arithmetic(text: str) -> bool:
+def _is_float_arithmetic(text: str) -> bool:
     """Whether an expression with names of unknown type must be made of floats."""
     tokens = TOKEN.findall(text)
     has_float = any(is_number(token) and literal_type(token) == FLOAT for token in tokens)
@@ -179,7 +180,7 @@ def macro_body(value: str, old_body: str | None, types: GlobalTypes | None = Non
         return ""
     wanted, known = None, types.of_names(value) if types else {}
     if old_body:
-        wanted = types.of(old_body) if types else type_of(old_body, {})
-        if wanted is None and is_float_arithmetic(types.expand(old_body) if types else old_body):
-            value = with_floats(value, known)
-    return as_operand(typed_value(value, wanted, known))
+        wanted = types.of(old_body) if types else _type_of(old_body, {})
+        if wanted is None and _is_float_arithmetic(types.expand(old_body) if types else old_body):
+            value = _with_floats(value, known)
+    return _as_operand(typed_value(value, wanted, known))

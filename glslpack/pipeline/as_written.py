@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.link.unbundled import repairs
+from glslpack.link.unbundled import misplaced_directives
 from glslpack.pipeline.shader import Shader
 from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.include_syntax import bare_target, is_include, lookup_target
@@ -37,7 +37,7 @@ def faults_as_written(shader: Shader, resolver: IncludeResolver) -> Iterator[Dia
                 line, "", Code.NEEDS_BUNDLING, message, notes=notes, help=_INLINE
             )
     if not (host.version or host.default_version or host.prefix):
-        for line, message, help in repairs(
+        for line, message, help in misplaced_directives(
             source, dict(shader.job.options.defines), is_string=True
         ):
             yield at.directive_diagnostic(

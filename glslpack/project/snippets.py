@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
+from glslpack.link.includes import HostRules
 from glslpack.link.linker import link
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -44,7 +45,7 @@ def check_snippet(
         "frag",
         resolver,
         options.overrides,
-        lambda name: not resolver.find(f"<{name}>", job.path).path,
+        HostRules(lambda name: not resolver.find(f"<{name}>", job.path).path),
     )
     if is_string_name(job.path) and has_errors(diagnostics):
         return []  # A string may well be cut in the middle of an `#if`.

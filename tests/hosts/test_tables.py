@@ -22,6 +22,7 @@ from glslpack.hosts import (
 from glslpack.hosts.schema import Evidence
 from glslpack.hosts.tables import all_evidence, host_from_table
 from glslpack.link.hosting import as_host_compiles, fit_to_host, host_names
+from glslpack.link.includes import HostRules
 from glslpack.link.linker import link
 from glslpack.schema import SettingError
 from glslpack.source.files import source_from_text
@@ -86,7 +87,7 @@ def test_what_a_table_adds_is_compiled_but_not_written(tmp_path):
     host = host_from_table("engine", ENGINE, "frag")
     code = "#include <engine/light.glsl>\nfloat shade() { return 2.0 * light(); }\n"
     source = source_from_text("a.frag", str(tmp_path / "a.frag"), "#version 300 es\n" + code)
-    linked = link(source, "frag", IncludeResolver(str(tmp_path)), (), host.resolves)
+    linked = link(source, "frag", IncludeResolver(str(tmp_path)), (), HostRules(host.resolves))
     bundle = fit_to_host(linked.bundle, host)
     assert (bundle.text, linked.diagnostics) == (code, [])
     assert grey(as_host_compiles(bundle, host).text) == 0.4

@@ -1,1 +1,1 @@
-"""glslify's modules: what each name in them means, and how the bundle spells it."""
+"""glslify's modules: what each name in them means, and what it is called in the bundle."""

@@ -45,11 +45,11 @@ class SharedInterface(NamedTuple):
     bundle: Bundle
     faults: list[Diagnostic]
     twins: list[tuple[str, str]]
-    """Pairs of spellings of one written name, such as a struct's, that make declarations differ."""
+    """Pairs of bundle names for one source name, such as a struct's, that caused a fault."""
 
 
 def with_one_interface(bundle: Bundle, table: ModuleTable, names: Set[str]) -> SharedInterface:
-    """Drops the later declarations of these names. The one that stays is worded as the entry's."""
+    """Drops the later declarations of these names. The one that stays gets the entry's wording."""
     statements = {
         (index, extent): variables
         for index, part in enumerate(bundle.parts if names else ())
@@ -76,7 +76,7 @@ def with_one_interface(bundle: Bundle, table: ModuleTable, names: Set[str]) -> S
             if model := next((m for m in models if _fits(text, expand(m.text))), None):
                 variable.replacement = model.text
             else:
-                faults.append(_misfit(variable, models[0], bundle.written_names))
+                faults.append(_mismatch_error(variable, models[0], bundle.written_names))
                 twins += _twins(text, expand(models[0].text), bundle.written_names)
         _keep_first(variables, f"{GENERATED_PREFIX}DECLARED_{number}")
     return SharedInterface(_rewritten(bundle, statements), faults, twins)
@@ -140,7 +140,10 @@ def _keep_first(variables: Iterable[_Variable], guard: str) -> None:
 
 def _fits(declaration: str, model: str) -> bool:
     """Whether `model` says all that the declaration does, apart from precision."""
-    (type, options), (model_type, model_options) = _read(declaration), _read(model)
+    (type, options), (model_type, model_options) = (
+        _type_and_options(declaration),
+        _type_and_options(model),
+    )
     return type == model_type and options <= model_options
 
 
@@ -151,8 +154,8 @@ def _twins(declaration: str, model: str, written: Mapping[str, str]) -> list[tup
     return [(name, twin) for name, twin in pairs if name not in theirs and name != twin]
 
 
-def _read(text: str) -> tuple[list[str], set[object]]:
-    """What gives a declaration its type, and apart from that its layout and its initialiser."""
+def _type_and_options(text: str) -> tuple[list[str], set[object]]:
+    """The tokens that give a declaration its type, and its layout entries and initialiser."""
     qualifiers = shared_declaration(text).specifiers.qualifiers
     words = sorted(word for word in qualifiers if not layout_entries(word))
     tokens = TOKEN.findall(text)[len(TOKEN.findall(" ".join(qualifiers))) : -1]
@@ -162,7 +165,9 @@ def _read(text: str) -> tuple[list[str], set[object]]:
     return [word for word in (*words, *tokens[:end]) if word not in PRECISIONS], options
 
 
-def _misfit(variable: _Variable, model: _Variable, written: Mapping[str, str]) -> Diagnostic:
+def _mismatch_error(
+    variable: _Variable, model: _Variable, written: Mapping[str, str]
+) -> Diagnostic:
     name = written.get(variable.name, variable.name)
     other = NAME.sub(lambda word: written.get(word[0], word[0]), model.text)
     return variable.part.inclusion.diagnostic(
@@ -176,7 +181,7 @@ def _misfit(variable: _Variable, model: _Variable, written: Mapping[str, str]) -
 
 
 def _outlined(part: BundlePart) -> list[BundlePart]:
-    """Code into which directives have been written, as one part for each piece."""
+    """Splits code into which directives have been written, into one part for each piece."""
     parts, start = [], 0
     for piece in outline(part.piece.text):
         sliced = part.sliced(start, start := start + len(piece.text))

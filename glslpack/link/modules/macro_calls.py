@@ -23,7 +23,7 @@ class NameSite(NamedTuple):
     name: str
     module: Module
     is_pasted: bool = False
-    """Whether `##` makes the name. Its place is then that of its first part."""
+    """Whether `##` makes the name. Its place is then that of the leftmost name in it."""
 
 
 Word = NameSite | str
@@ -42,9 +42,9 @@ class Expanded(NamedTuple):
 
     words: list[Word]
     called: list[NameSite]
-    """The names that were replaced."""
+    """The names of the macros that were expanded."""
     pasted: list[NameSite]
-    """The names that became part of another."""
+    """The names that `##` joined into other names."""
 
 
 Candidates = Callable[[NameSite], tuple[MacroBody | None, ...]]
@@ -52,7 +52,11 @@ Candidates = Callable[[NameSite], tuple[MacroBody | None, ...]]
 
 
 class CallExpander(Mapping[str, Macro]):
-    """Gives the preprocessor's expander a tag in place of each name, and the macro of each tag."""
+    """Expands macros with the preprocessor's `Expander`, under each choice of definitions.
+
+    Each name is first replaced by a unique tag, so that it can be traced through the expansion. To
+    the `Expander`, this object is the table of macros, by tag.
+    """
 
     def __init__(self, candidates: Candidates) -> None:
         self._candidates = candidates

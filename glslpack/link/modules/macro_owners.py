@@ -1,4 +1,4 @@
-"""Decides whose macro a name is at each place, while glslify's modules are pasted.
+"""Decides which module owns each macro at each place, while glslify's modules are pasted.
 
 A module's own macro hides the entry's until the module ends. Any other macro is shared by all.
 """
@@ -41,10 +41,10 @@ class MacroOwners:
         """The macros so far, by their `unambiguous` names. A shared one's is its own name."""
         self._numbers: dict[Module, int] = {}
         self._hidden: dict[Module, dict[str, Module | None]] = {}
-        """For each module, its own macros so far, with whose macro each one hides."""
+        """Each module's own macros so far, with the owner of the macro that each hides."""
 
     def meet(self, piece: OutlinePiece, at: Inclusion, is_live: bool) -> None:
-        """Takes note of the next piece, from the first module on."""
+        """Takes note of the next piece. It is not called until a module has been required."""
         if isinstance(piece, Directive):
             self._claim(piece, at, is_live)
         if self._history:
@@ -64,7 +64,7 @@ class MacroOwners:
     def without_bound_tests(
         self, test: Directive, at: Inclusion
     ) -> tuple[OutlinePiece, OffsetMap | None]:
-        """A condition in which every binding has been found defined, and its map to the source."""
+        """A condition with each test of a binding made true, and its map to the source."""
         part, bound = BundlePart(test, at), self._table.owner(at).bound
         if test.name in ("ifdef", "ifndef") and test.subject in bound:
             end = test.extent_of(test.subject)[1]
@@ -75,11 +75,11 @@ class MacroOwners:
 
     def is_bound(self, directive: Directive, at: Inclusion) -> bool:
         """Whether this is the `#define` or `#undef` of a name that a binding has taken over."""
-        is_macros = directive.name in ("define", "undef")
-        return is_macros and directive.subject in self._table.owner(at).bound
+        sets_macro = directive.name in ("define", "undef")
+        return sets_macro and directive.subject in self._table.owner(at).bound
 
     def unambiguous(self, directive: Directive, at: Inclusion) -> Directive:
-        """The directive for the preprocessor: with bindings in place, and a name for each macro."""
+        """The directive with its bindings in place, and a unique name for each module's macro."""
         module, macro = self._table.owner(at), directive.macro
         # A macro's body may name one that the module defines further down.
         later = _unconditional_macros(at.source) if macro and module is not self._table.root else ()
@@ -109,7 +109,7 @@ class MacroOwners:
         return f"{GENERATED_PREFIX}{self._numbers.setdefault(owner, len(self._numbers))}_{name}"
 
     def _claim(self, directive: Directive, at: Inclusion, is_live: bool) -> None:
-        """Makes the macros that a directive names the module's own, if they are to be."""
+        """Makes the current module the owner of those macros in a directive that belong to it."""
         module = self._table.owner(at)
         is_test = directive.name in CONDITIONALS
         if not (is_test or (is_live and directive.name in ("define", "undef"))):
@@ -174,7 +174,6 @@ def _macro_sources(source: Source) -> dict[str, set[str]]:
 @memo(maxsize=1024)
 def _private_names(source: Source) -> frozenset[str]:
     """The top-level names that a module's file declares, defines or gives to an export."""
-
     declared = (top.name for top in declared_in(source) if top.kind != "macro")
     aliases = (pragma.alias for pragma in map(parse_pragma, source.directives) if pragma)
     return _unconditional_macros(source).union(declared, aliases)

@@ -21,11 +21,11 @@ from glslpack.syntax.tokens import TOKEN, is_name
 
 
 class ModuleSymbol(NamedTuple):
-    """Something that a name can mean.
+    """Something that a name can mean. The kinds are:
 
-    A "global" or "macro" is its module's; a shared macro has none. A "local" stands for all of a
-    module's locals of that name. A binding or an alias is "substituted". The spelling of a "member"
-    or an "outer" name (a uniform, input or output, a built-in or the host's) is fixed.
+    "global" and "macro" belong to `module`, which is None for a shared macro. "local" stands for
+    all of a module's locals of that name. "substituted" is a binding or an alias. "member" and
+    "outer" (a uniform, an input, an output, a built-in or a name of the host's) are never renamed.
     """
 
     kind: str
@@ -97,7 +97,9 @@ class ModuleSymbols:
                 self._read_code(index, part, following[index])
         for site, meaning in self._in_bodies.items():
             if site not in self.meanings:  # No code uses the macro, but a condition may.
-                self._mean(site, self.resolve(meaning) if isinstance(meaning, Global) else meaning)
+                self._add_meaning(
+                    site, self.resolve(meaning) if isinstance(meaning, Global) else meaning
+                )
 
     def resolve(self, term: Global) -> ModuleSymbol:
         """What a name means at the top level of a module."""
@@ -117,11 +119,11 @@ class ModuleSymbols:
             return ModuleSymbol("substituted", name, self._root)
         return self.declared[self._root].get(name) or ModuleSymbol("outer", name)
 
-    def _mean(self, site: NameSite, symbol: ModuleSymbol) -> None:
+    def _add_meaning(self, site: NameSite, symbol: ModuleSymbol) -> None:
         self.meanings[site][symbol] = None
         if symbol.kind == "substituted":
             self.substitution_users[symbol] |= {site.module, self._user}
-        if site.is_pasted:  # It cannot be respelt.
+        if site.is_pasted:  # It cannot be renamed.
             self.meanings[site][ModuleSymbol("member", site.name)] = None
 
     def _follow(self, branches: Branches) -> None:
@@ -143,14 +145,14 @@ class ModuleSymbols:
         ]
 
     def _read_directive(self, index: int, part: BundlePart, directive: Directive) -> None:
-        is_macros = part.is_live and directive.name in ("define", "undef")
-        if not (is_macros or directive.name in CONDITIONALS):
+        sets_macro = part.is_live and directive.name in ("define", "undef")
+        if not (sets_macro or directive.name in CONDITIONALS):
             return
         words = self._words(index, part, directive.extent[1])
-        for site in words[:1] if is_macros else words:
+        for site in words[:1] if sets_macro else words:
             if isinstance(site, NameSite):
-                self._mean(site, self._as_macro(site))
-        if not (is_macros and words and isinstance(site := words[0], NameSite)):
+                self._add_meaning(site, self._as_macro(site))
+        if not (sets_macro and words and isinstance(site := words[0], NameSite)):
             return
         symbol = self._as_macro(site)
         earlier = self._defines.get(symbol, ())
@@ -170,7 +172,7 @@ class ModuleSymbols:
         body: list[Word] = []
         for word in words:
             if isinstance(word, NameSite) and word.name in parameters:
-                self._mean(word, ModuleSymbol("local", word.name, word.module))
+                self._add_meaning(word, ModuleSymbol("local", word.name, word.module))
                 word = word.name
             elif isinstance(word, NameSite):
                 name = Global(word.module, word.name, self._view.get(word.name))
@@ -195,7 +197,10 @@ class ModuleSymbols:
         return ModuleSymbol("macro", site.name, self._view.get(site.name))
 
     def _candidates(self, site: NameSite) -> tuple[MacroBody | None, ...]:
-        """The definitions that may replace a name here. No module's macro takes another's name."""
+        """The definitions that may replace a name here.
+
+        A name that a module's code declares is never replaced by another module's macro.
+        """
         symbol, is_declared = self._as_macro(site), site.name in self._in_code[site.module]
         if symbol.kind == "substituted" and not is_declared:
             match flatten(site.module.substitutions[site.name]):
@@ -240,9 +245,9 @@ class ModuleSymbols:
 
     def _scan(self, code: Expanded, following: str) -> None:
         for site in code.called:
-            self._mean(site, self._as_macro(site))
+            self._add_meaning(site, self._as_macro(site))
         for site in code.pasted:
-            self._mean(site, ModuleSymbol("member", site.name))
+            self._add_meaning(site, ModuleSymbol("member", site.name))
         texts = list(map(_text, code.words))
         tokens = {token.start: token for token in self._scanner.read(" ".join(texts), following)}
         starts = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
@@ -253,22 +258,22 @@ class ModuleSymbols:
             elif isinstance(word, NameSite) and start in tokens:
                 self._note(word, tokens[start])
             elif isinstance(word, NameSite) and before == ".":
-                self._mean(word, ModuleSymbol("member", word.name))
+                self._add_meaning(word, ModuleSymbol("member", word.name))
             elif _text(word) in INTERFACE_STORAGE:
                 self._storage = _text(word)
 
     def _note(self, site: NameSite, token: NameToken) -> None:
         if token.scope == "member":
-            self._mean(site, ModuleSymbol("member", site.name))
+            self._add_meaning(site, ModuleSymbol("member", site.name))
             self._block += [site] if self._block and token.declares else []
             if self._defines.get(macro := ModuleSymbol("macro", site.name)):
                 self.over_members.add(macro)
         elif token.scope == "local":
-            self._mean(site, ModuleSymbol("local", site.name, self._user))
+            self._add_meaning(site, ModuleSymbol("local", site.name, self._user))
         if token.scope == "global" and token.declares:
             self._declare(site, token)
         elif token.scope == "global" or token.may_be_global:
-            self._mean(site, self._global(site))
+            self._add_meaning(site, self._global(site))
 
     def _global(self, site: NameSite) -> ModuleSymbol:
         """What a name means that is no local. In a macro, its own module's names come first."""
@@ -285,7 +290,7 @@ class ModuleSymbols:
     def _declare(self, site: NameSite, token: NameToken) -> None:
         name, module = site.name, self._user
         if name in site.module.substitutions:
-            self._mean(site, symbol := ModuleSymbol("substituted", name, site.module))
+            self._add_meaning(site, symbol := ModuleSymbol("substituted", name, site.module))
             self.substituted_declarations.append(site)
             for term in (
                 flatten(site.module.substitutions[name]) or () if token.is_interface else ()
@@ -307,8 +312,8 @@ class ModuleSymbols:
             symbol = ModuleSymbol("outer", name)
         else:
             symbol = ModuleSymbol("global", name, module)
-        self._mean(site, symbol)
-        self._mean(site, self.declared[module].setdefault(name, symbol))
+        self._add_meaning(site, symbol)
+        self._add_meaning(site, self.declared[module].setdefault(name, symbol))
 
     def _end_block(self) -> None:
         """Ends a block that has no instance name, and whose members are therefore globals."""

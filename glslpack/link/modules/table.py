@@ -20,7 +20,7 @@ _USAGE = "write NAME = require(PATH), export(NAME) or import(PATH) after #pragma
 
 
 class Global(NamedTuple):
-    """A name as a module's top level means it; with None for the name, the module's export."""
+    """A name as it is seen at a module's top level. A name of None means the module's export."""
 
     module: "Module"
     name: str | None
@@ -77,7 +77,7 @@ class Module:
 
 
 class MacroView(NamedTuple):
-    """Whose macro each name is at one place in a bundle."""
+    """The owner of each macro at one place in a bundle."""
 
     history: Mapping[str, Sequence[tuple[int, Module | None]]]
     """For each name, the time of each change of its owner, with the new owner."""
@@ -150,7 +150,7 @@ class ModuleTable:
         return self._owners.get(inclusion, self.root)
 
     def read(self, directive: Directive, at: Inclusion, is_live: bool) -> Pragma | None:
-        """Parse a `#pragma glslify`, and take note of an export. None if it has no effect."""
+        """Parses a `#pragma glslify`, and takes note of an export. None if it has no effect."""
         self._refuse_transforms(directive, at)
         if not is_live:
             return None
@@ -163,7 +163,7 @@ class ModuleTable:
         return pragma
 
     def enter(self, pragma: Pragma, inclusion: Inclusion, macros: MacroView, is_open: bool) -> bool:
-        """Put a required file in its own module, and an imported one in that of its importer.
+        """Puts a required file in its own module, and an imported one in that of its importer.
 
         `is_open` says that the pragma stands under an open condition. Returns whether it adds to
         a `ConditionalAlias`. Raises GlslpackError.
@@ -175,11 +175,7 @@ class ModuleTable:
             user.sources.add(inclusion.source)
             return False
         bindings = {name: user.substitution(value, macros) for name, value in pragma.bindings}
-        for name in (
-            name
-            for name, substitution in bindings.items()
-            if len(substitution) > MAX_BINDING_TOKENS
-        ):
+        if name := next((n for n in bindings if len(bindings[n]) > MAX_BINDING_TOKENS), None):
             message = f"the value of '{name}' has grown to more than {MAX_BINDING_TOKENS:,} tokens"
             help = "keep the value in a constant or a function, and pass that on"
             raise GlslpackError(
@@ -202,7 +198,7 @@ class ModuleTable:
         return True
 
     def leave(self, pragma: Pragma, inclusion: Inclusion) -> None:
-        """Report a required file that has exported nothing, and each binding that it ignores."""
+        """Reports a required file that has exported nothing, and each binding that it ignores."""
         at, directive, file = inclusion.parent, inclusion.via, inclusion.source.name
         assert at and directive
         if not (module := self.owner(inclusion)).export:
@@ -217,7 +213,7 @@ class ModuleTable:
             self._report(directive, at, name, message, help, "warning")
 
     def check_chunk(self, chunk: Inclusion) -> None:
-        """Report a module's `#define` that is meant for an included chunk, and has been bound."""
+        """Reports a module's `#define` that is meant for an included chunk, and has been bound."""
         for at in chunk.ancestry() if self.instances else ():
             bound = self.owner(at).bound
             for define in (d for d in at.source.directives if bound and d.name == "define"):

@@ -23,7 +23,7 @@ class ChunkFinder:
         """The paths at which the package.json of a module's folder was looked for."""
 
     def find(self, include: Directive, at: Inclusion, is_required: bool) -> Inclusion | None:
-        """The inclusion that a directive makes. None after a fault, of which a cycle is one."""
+        """The inclusion that a directive makes; None if there is a fault or a cycle."""
         target = lookup_target(include)
         if target is None or "\0" in target:
             help = 'write #include "path/to/chunk.glsl"'

@@ -1,4 +1,4 @@
-"""Spells the names of glslify's modules so that each keeps its meaning in the bundle."""
+"""Renames the names of glslify's modules, so that each keeps its meaning in the bundle."""
 
 import itertools
 import re
@@ -37,22 +37,22 @@ _KINDS = {
 def with_module_names(
     bundle: Bundle, table: ModuleTable, owners: MacroOwners
 ) -> tuple[Bundle, list[Diagnostic]]:
-    """The bundle with each name as it must be spelt, and the faults of its modules' names."""
+    """The bundle with its clashing names numbered, and the errors in its modules' names."""
     try:
         symbols = ModuleSymbols(bundle, table, owners)
-        speller = _Speller(bundle, table, symbols)
+        renamer = _Renamer(bundle, table, symbols)
         names = {name for name, modules in symbols.interface.items() if len(modules) > 1}
         # The structs and constants that a shared uniform is declared with are shared too.
-        while (shared := with_one_interface(speller.respelt(), table, names)).twins:
-            names |= speller.merge(shared.twins)
+        while (shared := with_one_interface(renamer.renamed(), table, names)).twins:
+            names |= renamer.merge(shared.twins)
     except GlslpackError as error:
         return bundle, list(error.diagnostics)
-    return shared.bundle, [*_undeclared_exports(table, symbols), *speller.faults, *shared.faults]
+    return shared.bundle, [*_undeclared_exports(table, symbols), *renamer.faults, *shared.faults]
 
 
 @dataclass(eq=False)
 class _Group:
-    """Symbols that must be spelt alike, because one name in the text means each of them."""
+    """Symbols that must get the same name, because one name in the text can mean each of them."""
 
     spelling: str
     symbols: list[ModuleSymbol]
@@ -67,7 +67,7 @@ class _Group:
         return [symbol for symbol in self.symbols if symbol.kind in kinds]
 
 
-class _Speller:
+class _Renamer:
     """Chooses which names get a number. Raises GlslpackError if a binding exceeds the limits."""
 
     def __init__(self, bundle: Bundle, table: ModuleTable, symbols: ModuleSymbols) -> None:
@@ -95,7 +95,7 @@ class _Speller:
         for group in filter(self._clashes, groups):
             group.spelling = self._new_name(group.spelling)
         self._texts = self._substitution_texts()
-        self._move_locals_aside()
+        self._rename_hiding_locals()
         for site in symbols.substituted_declarations:
             if not NAME.fullmatch(
                 text := self._texts[ModuleSymbol("substituted", site.name, site.module)]
@@ -105,7 +105,7 @@ class _Speller:
                 self.faults.append(self._fault(site, message, help))
 
     def merge(self, twins: Iterable[tuple[str, str]]) -> set[str]:
-        """Gives each pair of spellings the second of the two. Returns those that remain."""
+        """Renames the first name of each pair to the second. Returns the names that remain."""
         merged: dict[str, str] = {}
 
         def final(name: str) -> str:
@@ -125,7 +125,7 @@ class _Speller:
         """What is written in place of each binding and alias."""
         return {symbol: self._text(terms) for symbol, terms in self._substitutions.items()}
 
-    def respelt(self) -> Bundle:
+    def renamed(self) -> Bundle:
         edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
         size = 0
         for site, (symbol, *_) in self._symbols.meanings.items():
@@ -191,7 +191,7 @@ class _Speller:
                 self._group(ModuleSymbol("member", term)).users.add(self._table.root)
 
     def _clashes(self, group: _Group) -> bool:
-        """Whether a group needs a new name. Of two namesakes, one that no host sees gives way."""
+        """Whether a group needs a new name. In a clash, the one that no host sees gets it."""
         root, name = self._table.root, group.spelling
         owners = {symbol.module for symbol in group.of_kind("global", "macro") if symbol.module}
         shared = ModuleSymbol("macro", name)
@@ -213,7 +213,7 @@ class _Speller:
         # What is left is a module's default, which keeps its name so that a host can set it.
         return any(ModuleSymbol("global", name, root) in rival.symbols for rival in rivals)
 
-    def _move_locals_aside(self) -> None:
+    def _rename_hiding_locals(self) -> None:
         """Renames the locals that would hide a substitution's name, or be taken for a macro."""
         brought: dict[Module | None, set[str]] = defaultdict(set)
         for symbol, substitution in self._substitutions.items():
