@@ -13,7 +13,7 @@ from glslpack.syntax.language import split_stage
 
 @dataclass(frozen=True)
 class Options:
-    """How to build a shader. None leaves the target or the host to be recognised."""
+    """How to build a shader. A target or host of None is detected."""
 
     overrides: tuple[Override, ...] = ()
     target: str | None = None
@@ -22,7 +22,7 @@ class Options:
     minify: bool = False
     freeze: bool = False
     mangle: bool | None = None
-    """Whether the interface is renamed too. With False, its map is written and changes nothing."""
+    """Whether the interface is renamed too. False keeps the names, but still writes their map."""
     keep: tuple[str, ...] = ()
     strict: bool = False
     ignore: tuple[str, ...] = ()
@@ -31,7 +31,7 @@ class Options:
     select: tuple[str, ...] = ()
     """The lints to run beyond the default ones."""
     limits: tuple[tuple[str, int], ...] = ()
-    """What the project's devices have of each resource, where that is not the target's minimum."""
+    """The limits of the project's devices, where they are not the target's minimum."""
     spirv: bool = False
     """Whether the shader is compiled to SPIR-V whatever its target."""
     hosts: tuple[tuple[str, str], ...] = ()
@@ -97,14 +97,15 @@ class Job:
     program_key: str = ""
     """The key shared with the program's other stages, if it is not the stem of `name`."""
     alternatives: tuple[AlternativeStage, ...] = ()
+    """Other shaders that may be this one's partner, if the pair was guessed from file names."""
     use: Use | None = None
     """What the application's code says about its program, if anything."""
     context: Use | None = None
-    """For a file without a use, what the code says of it all the same. It has no stages."""
+    """For a file without a `use`, what the application still shows about it. It has no stages."""
     is_written: bool = False
-    """Whether a string's bundle is to be written, so that the host will get that instead."""
+    """Whether a string's bundle is to be written, so that the host gets it and not the string."""
     mangling: Mangling | None = None
-    """Only a bundle that goes to the application gets one: what is drawn keeps its names."""
+    """The renaming of the interface. A shader that is only drawn has none."""
 
     @property
     def is_string(self) -> bool:

@@ -1,4 +1,4 @@
-"""Checks the seam between the application's code and a program: its inputs' names and types."""
+"""Checks the uniforms and attributes that the application sets against a program's interface."""
 
 from collections.abc import Iterator, Sequence
 
@@ -25,19 +25,19 @@ from glslpack.validate.policy import apply_policy
 _Inputs = dict[str, tuple[Variable, Shader]]
 
 
-def with_seam_warnings(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
-    """The program, whose last stage has a warning for each input that its code gets wrong."""
+def with_binding_warnings(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
+    """The program, with a warning on its last stage for each input that is set wrongly."""
     use = program[-1].job.use
     if not (use and use.bindings and all(shader.can_be_validated for shader in program)):
         return program
     try:
-        warnings = list(_Seam(use, program, resolver).warnings())
+        warnings = list(_BindingChecker(use, program, resolver).warnings())
     except GlslpackError:
         return program
     return [*program[:-1], program[-1].with_diagnostics(warnings)]
 
 
-class _Seam:
+class _BindingChecker:
     def __init__(self, use: Use, program: Sequence[Shader], resolver: IncludeResolver) -> None:
         self._use, self._program, self._resolver = use, program, resolver
         vertices = (shader for shader in program if shader.linked.stage == "vert")
@@ -51,7 +51,7 @@ class _Seam:
         for binding in self._use.bindings:
             if declared := self._inputs[binding.kind].get(binding.name):
                 yield from self._wrong_type(binding, *declared)
-            elif near := self._misspelt(binding):
+            elif near := self._intended_name(binding):
                 meant.add(near)
                 yield from self._wrong_name(binding, near)
         is_whole = {path for _, path in self._use.stages} == {s.job.path for s in self._program}
@@ -59,8 +59,8 @@ class _Seam:
             if name not in meant and (declared := self._inputs["uniform"].get(name)):
                 yield from self._unset(*declared)
 
-    def _misspelt(self, binding: Binding) -> str | None:
-        """The input that a name stands for. One that is like none may well be left over."""
+    def _intended_name(self, binding: Binding) -> str | None:
+        """The input that a binding misspells. One that resembles none may just be left over."""
         if any(shader.compiled.bundle.mentions(binding.name) for shader in self._program):
             return None
         inputs = self._inputs[binding.kind].keys()
@@ -110,14 +110,15 @@ class _Seam:
         file, (variable, shader) = self._resolver.read(place.file), declared
         inclusion, line = shader.linked.origin(variable.line)
         written, line = inclusion.source.written_line(line)
+        related = Related(
+            f"'{variable.name}' is declared", Span(written.name, line, 1, line + 1, 1)
+        )
         warning = Inclusion(file).diagnostic(
             place,
             code,
             message,
             severity="warning",
-            related=(
-                Related(f"'{variable.name}' is declared", Span(written.name, line, 1, line + 1, 1)),
-            ),
+            related=(related,),
             help=help,
             symbol=variable.name,
             fix=fix and fix._replace(span=fix.span._replace(file=file.name)),
@@ -139,7 +140,7 @@ def _fits(binding: Binding, variable: Variable) -> bool:
         return given == wanted or is_flag or (given == INT and not wanted.is_basic)
     if not (wanted.is_basic and given.is_basic):
         return wanted.is_basic == given.is_basic or given == FLOAT
-    # A number often holds the place of what comes later. A longer vector has all that is read.
+    # A 0 is often a placeholder for a later value. A longer vector has all that is read.
     is_placeholder = given == FLOAT and binding.value == "0"
     is_longer = given.is_vector and wanted.is_vector and given.rows > wanted.rows
     is_alike = (given.rows, given.columns) == (wanted.rows, wanted.columns)

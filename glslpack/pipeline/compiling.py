@@ -1,32 +1,23 @@
 """Takes a batch of jobs through the pipeline's steps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from glslpack.detection import LoadedJob, link_program, settle_target
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Severity, has_errors
-from glslpack.hosts import load_host
-from glslpack.hosts.neighbours import Neighbours, TrackedLookups
-from glslpack.link.bundle import Bundle
-from glslpack.link.linker import link
-from glslpack.link.overrides import Override
+from glslpack.diagnostics import Code, Diagnostic, Severity
+from glslpack.hosts.neighbours import Neighbours
 from glslpack.options import Job
-from glslpack.pipeline.explaining import explained, with_assumptions
+from glslpack.pipeline.explaining import explained
+from glslpack.pipeline.linking import as_embedded, link_program, read_job
 from glslpack.pipeline.optimizing import optimize_files, optimizer_fault
 from glslpack.pipeline.sections import compile_by_section
 from glslpack.pipeline.shader import Shader
-from glslpack.semantics.stages import stage_of_code, stage_of_pragma
-from glslpack.source.file_paths import relative_path
-from glslpack.source.files import Inclusion, Source, source_from_text
 from glslpack.source.resolver import IncludeResolver
-from glslpack.syntax.language import INTERMEDIATE_STAGES, split_stage
+from glslpack.syntax.language import INTERMEDIATE_STAGES
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.validator import Verdict, validate
 
-if TYPE_CHECKING:
-    from glslpack.source.embedded import EmbeddedSource
+_Program = list[Shader]
 
 
 @deep_recursion()
@@ -38,184 +29,131 @@ def compile_jobs(
     *,
     chooser: str | None = None,
 ) -> list[Shader]:
-    """Compile a batch. `compiler` is the path of the program that makes SPIR-V.
+    """Compiles a batch. `compiler` is the path of the program that makes SPIR-V.
 
-    Without a `validator`, the validator `chooser` only picks among the readings of strings.
-    Raises GlslpackError only if the compiler or the validator does not work.
+    `chooser` is a validator for when `validator` is None. It only picks among the alternative texts
+    of strings. Raises GlslpackError only if the compiler or the validator does not work.
     """
-    return compile_by_section(
-        jobs,
-        lambda job: _read(job, resolver, 0),
-        lambda parts: _compile(parts, resolver, validator, compiler, chooser),
-    )
+    # Compiling to SPIR-V is validating, so that cannot be left out.
+    pipeline = _Pipeline(resolver, validator or chooser, compiler, bool(validator or compiler))
+    return compile_by_section(jobs, resolver, pipeline.run)
 
 
-def _compile(
-    jobs: Sequence[Job],
-    resolver: IncludeResolver,
-    validator: str | None,
-    compiler: str | None,
-    chooser: str | None,
-) -> list[Shader]:
-    neighbours, judging = Neighbours(resolver), validator or chooser
+class _Pipeline:
+    """The steps, with the tools that they share. A step that few builds need is imported late."""
 
-    def judge(shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
+    def __init__(
+        self, resolver: IncludeResolver, validator: str | None, compiler: str | None, reports: bool
+    ) -> None:
+        self._resolver, self._validator, self._compiler = resolver, validator, compiler
+        self._reports = reports
+        """Whether what validation finds is reported. If not, it only chooses texts of strings."""
+        self._neighbours = Neighbours(resolver)
+
+    def run(self, jobs: Sequence[Job]) -> list[Shader]:
+        """The shader of each job."""
+        groups: dict[object, list[Job]] = {}
+        for job in jobs:
+            groups.setdefault(job.program, []).append(job)
+        programs = [link_program(g, self._resolver, self._neighbours) for g in groups.values()]
+        if self._reports:
+            pairs = zip(programs, self._validate(programs), strict=True)
+            programs = [self._best_alternative(*pair)[1] for pair in pairs]
+            programs = [self._lint(program) for program in programs]
+        elif self._validator:
+            programs = [
+                self._best_alternative(p, *self._validate([p]))[0] if _count_alternatives(p) else p
+                for p in programs
+            ]
+        by_key = dict(zip(groups, map(iter, programs), strict=True))
+        shaders = optimize_files([next(by_key[job.program]) for job in jobs])
+        return self._validate_again(shaders) if self._reports else shaders
+
+    def _verdicts(self, shaders: Sequence[Shader]) -> dict[Shader, Verdict]:
+        """The verdict on each of the shaders that can be validated."""
         asked = [shader for shader in shaders if shader.can_be_validated]
-        verdicts = validate([s.compiled for s in asked], judging or BUILTIN, resolver, compiler)
+        units = [shader.compiled for shader in asked]
+        verdicts = validate(units, self._validator or BUILTIN, self._resolver, self._compiler)
         return dict(zip(asked, verdicts, strict=True))
 
-    def judged(programs: Sequence[list[Shader]]) -> list[list[Shader]]:
-        """Validates each stage, and then matches the stages of each program."""
-        first = judge([shader for stages in programs for shader in stages])
-        done = ([_validated(s, first.get(s), resolver) for s in stages] for stages in programs)
-        linked = (_link_stages(stages, judging) if judging else stages for stages in done)
-        return [_with_seam(stages, resolver) for stages in linked]
+    def _validate(self, programs: Sequence[_Program]) -> list[_Program]:
+        """Validates each stage, and then matches the stages with each other and with their use."""
+        verdicts = self._verdicts([shader for program in programs for shader in program])
+        validated = []
+        for program in programs:
+            program = [self._with_verdict(shader, verdicts.get(shader)) for shader in program]
+            if self._validator:
+                program = _with_link_errors(program, self._validator)
+            if program[-1].job.use:
+                from glslpack.pipeline.binding_checks import with_binding_warnings
 
-    def best(stages: list[Shader], verdict: list[Shader]) -> tuple[list[Shader], list[Shader]]:
-        """A program in strings under the choices that make it soundest: linked, and judged."""
-        readings = range(1, _count_readings(stages)) if any(_rank(verdict)) else ()
-        jobs, has_errors_yet = [shader.job for shader in stages], _rank(verdict)[0]
-        # A reading that cannot be checked is better only than one with errors.
-        useful = (n for n in readings if has_errors_yet or _can_be_checked(jobs, resolver, n))
-        others = [_link(jobs, resolver, neighbours, n) for n in useful]
-        pairs = zip(others, judged(others), strict=True) if others else ()
-        return min([(stages, verdict), *pairs], key=lambda pair: _rank(pair[1]))
+                program = with_binding_warnings(program, self._resolver)
+            validated.append(program)
+        return validated
 
-    groups: dict[object, list[Job]] = {}
-    for job in jobs:
-        groups.setdefault(job.program, []).append(job)
-    programs = [_link(group, resolver, neighbours) for group in groups.values()]
-    # Compiling to SPIR-V is validating, so that cannot be left out.
-    if is_validated := bool(validator or compiler):
-        programs = [best(*pair)[1] for pair in zip(programs, judged(programs), strict=True)]
-        programs = [_with_lints(stages, resolver) for stages in programs]
-    elif chooser:
-        programs = [best(p, *judged([p]))[0] if _count_readings(p) > 1 else p for p in programs]
-    by_key = dict(zip(groups, map(iter, programs), strict=True))
-    shaders = optimize_files([next(by_key[job.program]) for job in jobs])
-    changed = [shader for shader in shaders if shader.bundle is not shader.linked]
-    second = judge(changed) if is_validated else {}
-    shaders = [_validated_again(s, second[s]) if s in second else s for s in shaders]
-    if judging and is_validated and any(job.mangling for job in jobs):
+    def _with_verdict(self, shader: Shader, verdict: Verdict | None) -> Shader:
+        if verdict is None:
+            shader = shader.with_diagnostics(_not_validated(shader))
+        else:
+            diagnostics = [explained(d, shader, self._resolver) for d in verdict.diagnostics]
+            shader = _with_spirv(shader, verdict).with_diagnostics(diagnostics)
+        if not (shader.job.use or shader.job.context):
+            return shader
+        from glslpack.pipeline.uncertain_errors import without_uncertain_errors
+
+        return without_uncertain_errors(shader, self._resolver)
+
+    def _best_alternative(self, linked: _Program, validated: _Program) -> tuple[_Program, _Program]:
+        """The program with those texts of its strings that rank best: linked, and validated."""
+        errors, unchecked = _rank(validated)
+        if not (errors or unchecked):
+            return linked, validated
+        jobs = [shader.job for shader in linked]
+        others = [
+            link_program(jobs, self._resolver, self._neighbours, alternative)
+            for alternative in range(1, _count_alternatives(linked) + 1)
+            # A text that cannot be checked is better only than one with errors.
+            if errors or self._can_be_checked(jobs, alternative)
+        ]
+        pairs = zip(others, self._validate(others), strict=True) if others else ()
+        return min([(linked, validated), *pairs], key=lambda pair: _rank(pair[1]))
+
+    def _can_be_checked(self, jobs: Sequence[Job], alternative: int) -> bool:
+        sources = (read_job(job, self._resolver, alternative) for job in jobs if job.is_string)
+        return not any(s and s.doubt and s.unknown for s in map(as_embedded, sources))
+
+    def _lint(self, program: _Program) -> _Program:
+        if not any(shader.job.options.lints for shader in program):
+            return program
+        from glslpack.pipeline.linting import lint_shader
+
+        return [
+            s.with_diagnostics(lint_shader(s, s.job.options.lints, self._resolver, program))
+            for s in program
+        ]
+
+    def _validate_again(self, shaders: list[Shader]) -> list[Shader]:
+        """Validates the optimised bundles. Any error in them is the optimiser's fault."""
+        verdicts = self._verdicts([s for s in shaders if s.bundle is not s.linked])
+        shaders = [_with_second_verdict(s, verdicts[s]) if s in verdicts else s for s in shaders]
+        if not (self._validator and any(shader.job.mangling for shader in shaders)):
+            return shaders
         from glslpack.pipeline.mangling import link_faults
 
-        faults = dict(link_faults(shaders, judging))
-        return [
-            s.with_diagnostics([optimizer_fault(s, faults[s])] if s in faults else [])
-            for s in shaders
-        ]
-    return shaders
+        faults = {s: [optimizer_fault(s, why)] for s, why in link_faults(shaders, self._validator)}
+        return [shader.with_diagnostics(faults.get(shader, ())) for shader in shaders]
 
 
-def _with_seam(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
-    if not (program and program[-1].job.use):
-        return program
-    from glslpack.pipeline.binding_checks import with_seam_warnings
-
-    return with_seam_warnings(program, resolver)
-
-
-def _with_lints(program: list[Shader], resolver: IncludeResolver) -> list[Shader]:
-    if not any(shader.job.options.lints for shader in program):
-        return program
-    from glslpack.pipeline.linting import with_lints
-
-    return with_lints(program, resolver)
-
-
-def _rank(program: Sequence[Shader]) -> tuple[int, int]:
-    """Orders a program's readings: one that is sound, or may be, goes before those with errors."""
+def _rank(program: _Program) -> tuple[int, int]:
+    """The numbers of errors and of unchecked stages. Lower is better."""
     errors = sum(diagnostic.is_error for shader in program for diagnostic in shader.diagnostics)
     return errors, sum(bool(shader.unchecked) for shader in program)
 
 
-def _count_readings(stages: Sequence[Shader]) -> int:
-    sources = (shader.linked.entry.source for shader in stages if not shader.job.is_written)
-    return 1 + max((len(string.alternatives) for string in _strings(sources)), default=0)
-
-
-def _can_be_checked(jobs: Sequence[Job], resolver: IncludeResolver, reading: int) -> bool:
-    sources = (_read(job, resolver, reading) for job in jobs if job.is_string)
-    return not any(string.doubt and string.unknown for string in _strings(sources))
-
-
-def _strings(sources: Iterable[Source]) -> list["EmbeddedSource"]:
-    """Those that are in strings. A sound build of files never asks, and is spared the import."""
-    from glslpack.source.embedded import EmbeddedSource
-
-    return [source for source in sources if isinstance(source, EmbeddedSource)]
-
-
-def _link(
-    jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours, reading: int = 0
-) -> list[Shader]:
-    """The shaders of one program, in the order of its jobs. `reading` picks the text of strings."""
-    shaders: dict[Job, Shader] = {}
-    loaded_jobs = []
-    for job in jobs:
-        try:
-            source = _read(job, resolver, reading)
-        except GlslpackError as error:
-            nothing = Source(job.name, job.path, "")
-            empty = Bundle(Inclusion(nothing), "frag", (), sources=(nothing,))
-            host = load_host(job.options.host, user_tables=job.options.hosts)
-            shaders[job] = Shader(job, host, empty, empty).with_diagnostics(error.diagnostics)
-            continue
-        stage = job.stage or split_stage(job.name)[1]
-        stage = stage or _guess_stage(source, resolver, job.options.overrides)
-        loaded_jobs.append(LoadedJob(job, source, stage, resolver))
-    tracked = TrackedLookups(neighbours)
-    links = link_program(loaded_jobs, tracked) if loaded_jobs else []
-    target, reason = settle_target(jobs, [(host, linked.bundle) for host, linked in links], tracked)
-    for loaded, (host, linked) in zip(loaded_jobs, links, strict=True):
-        job, (bundle, faults, settable, applied) = loaded.job, linked
-        if not has_errors(faults) and (exceeded := bundle.unit.exceeded_limit):
-            faults.append(bundle.diagnostic(exceeded[1], Code.LIMIT, exceeded[0]))
-        own_target = target if job.options.target in (None, "vulkan") else job.options.target
-        shader = Shader(
-            job, host, bundle, bundle, (), settable, applied, tracked, own_target, reason
-        )
-        if job.is_string:
-            from glslpack.pipeline.as_written import faults_as_written
-
-            faults += faults_as_written(shader, resolver)
-        shaders[job] = shader.with_diagnostics([with_assumptions(d, shader) for d in faults])
-    return [shaders[job] for job in jobs]
-
-
-def _read(job: Job, resolver: IncludeResolver, reading: int) -> Source:
-    if isinstance(job.text, Source):
-        return job.text
-    if job.text is not None:
-        return source_from_text(job.name, job.path, job.text)
-    source = resolver.read(job.path, job.name)
-    others = [o for string in _strings([source]) for o in string.alternatives] if reading else []
-    return others[reading - 1] if reading <= len(others) and others else source
-
-
-def _guess_stage(source: Source, resolver: IncludeResolver, overrides: Sequence[Override]) -> str:
-    unit = link(source, "frag", resolver, overrides).bundle.unit
-    stated = (
-        stage_of_pragma(line.argument) for line, _ in unit.directives if line.name == "pragma"
-    )
-    return next(filter(None, stated), None) or stage_of_code(unit.names) or "frag"
-
-
-def _validated(shader: Shader, verdict: Verdict | None, resolver: IncludeResolver) -> Shader:
-    if verdict is None:
-        shader = shader.with_diagnostics(_not_validated(shader))
-    else:
-        diagnostics = [explained(d, shader, resolver) for d in verdict.diagnostics]
-        shader = _with_module(shader, verdict).with_diagnostics(diagnostics)
-    if not (shader.job.use or shader.job.context):
-        return shader
-    from glslpack.pipeline.doubts import without_doubtful_errors
-
-    return without_doubtful_errors(shader, resolver)
-
-
-def _with_module(shader: Shader, verdict: Verdict) -> Shader:
-    return replace(shader, spirv=verdict.spirv) if shader.job.options.spirv else shader
+def _count_alternatives(program: _Program) -> int:
+    """The most alternative texts that any of a program's strings has."""
+    sources = (shader.linked.entry.source for shader in program if not shader.job.is_written)
+    return max((len(s.alternatives) for s in map(as_embedded, sources) if s), default=0)
 
 
 def _not_validated(shader: Shader) -> list[Diagnostic]:
@@ -231,22 +169,26 @@ def _not_validated(shader: Shader) -> list[Diagnostic]:
     return [Diagnostic(severity, Code.NOT_VALIDATED, message, help=help)]
 
 
-def _link_stages(program: list[Shader], validator: str) -> list[Shader]:
-    # If a stage between two others is unsound, those two need not fit each other.
-    sound = [s for s in program if s.can_be_validated or (s.ok and s.is_checked_in_part)]
-    unsound = {shader.bundle.stage for shader in program if shader not in sound}
-    if len(program) < 2 or not unsound.isdisjoint(INTERMEDIATE_STAGES):
+def _with_link_errors(program: _Program, validator: str) -> _Program:
+    valid = [s for s in program if s.can_be_validated or (s.ok and s.is_checked_in_part)]
+    invalid_stages = {shader.bundle.stage for shader in program if shader not in valid}
+    # If a stage between two others is left out, those two need not fit each other.
+    if len(program) < 2 or not invalid_stages.isdisjoint(INTERMEDIATE_STAGES):
         return program
-    from glslpack.validate.pairs import as_guess, check_program
+    from glslpack.validate.pairs import check_program, warning_if_mispaired
 
     faults: dict[Shader, list[Diagnostic]] = {}
-    for index, error in check_program([shader.compiled for shader in sound], validator):
-        shader = sound[index]
-        guess = as_guess(error, shader.compiled, shader.job.alternatives)
-        faults.setdefault(shader, []).append(guess)
+    for index, error in check_program([shader.compiled for shader in valid], validator):
+        shader = valid[index]
+        fault = warning_if_mispaired(error, shader.compiled, shader.job.alternatives)
+        faults.setdefault(shader, []).append(fault)
     return [shader.with_diagnostics(faults.get(shader, ())) for shader in program]
 
 
-def _validated_again(shader: Shader, verdict: Verdict) -> Shader:
+def _with_spirv(shader: Shader, verdict: Verdict) -> Shader:
+    return replace(shader, spirv=verdict.spirv) if shader.job.options.spirv else shader
+
+
+def _with_second_verdict(shader: Shader, verdict: Verdict) -> Shader:
     faults = [optimizer_fault(shader, d.message) for d in verdict.diagnostics if d.is_error]
-    return _with_module(shader, verdict).with_diagnostics(faults[:1])
+    return _with_spirv(shader, verdict).with_diagnostics(faults[:1])

@@ -1,7 +1,7 @@
 """Decides which names of a project's interfaces `--mangle` may change, and which varyings may go.
 
-Any two stages may be linked by code that was not read, so a name has one spelling in all of them:
-if it must stay in one shader, it stays in every other.
+Any two stages may be linked by code that was not read, so a name is renamed alike in all of them:
+if it must be kept in one shader, it is kept in every other.
 """
 
 import itertools
@@ -42,13 +42,13 @@ class StageNames:
         self.roles = roles_in(sources)
         self.by_kind: NameTable = defaultdict(set)
         """Its "uniforms" (with the blocks), "inputs" and "outputs"."""
-        self.is_placed = False
+        self.has_locations = False
         """Whether its varyings have locations, by which they are matched."""
-        self._is_sound = shader.ok and not shader.job.is_string
+        self._is_valid = shader.ok and not shader.job.is_string
         try:
             self._reflect(shader.whole_interface if shader.ok else Interface())
         except GlslpackError:
-            self._is_sound = False
+            self._is_valid = False
 
     def _reflect(self, interface: Interface) -> None:
         """Reflection sees what macros declare, but only in the branches that are compiled."""
@@ -57,7 +57,7 @@ class StageNames:
         for kind, variables in kinds.items():
             for variable in variables:
                 self.by_kind[kind].add(variable.name or variable.type)
-                self.is_placed |= self._is_varying(kind) and bool(variable.layout.names)
+                self.has_locations |= self._is_varying(kind) and bool(variable.layout.names)
                 self._add_parts(variable)
 
     def _add_parts(self, variable: Variable) -> None:
@@ -74,7 +74,7 @@ class StageNames:
         for name, specifiers in self.roles.interface:
             kind = "uniforms" if "buffer" in specifiers else None
             kind = kind or interface_kind(tuple(specifiers), self.stage) or "unknown"
-            self.is_placed |= self._is_varying(kind) and "layout" in specifiers
+            self.has_locations |= self._is_varying(kind) and "layout" in specifiers
             if name not in compiled:
                 self.by_kind[kind].add(name)
 
@@ -91,9 +91,9 @@ class StageNames:
 
     @property
     def needed_varyings(self) -> set[str]:
-        """The names of varyings that it may read, or whose removal could move another."""
+        """The varyings that the stage may read, or whose removal could move another's location."""
         shader = self.shader
-        if self.is_placed or shader.compiled.is_spirv or shader.host.has_vulkan_rules:
+        if self.has_locations or shader.compiled.is_spirv or shader.host.has_vulkan_rules:
             return self.varyings | self.roles.used
         return set() if self.stage == "vert" else self.roles.used
 
@@ -107,15 +107,15 @@ class StageNames:
 
     @property
     def is_opaque(self) -> bool:
-        """Whether it, or its host, may make or need any name in a way that no token shows."""
+        """Whether the stage or its host may make or need a name that no token shows."""
         host = self.shader.host
-        if not self._is_sound or host.keeps_global_names or host.translations:
+        if not self._is_valid or host.keeps_global_names or host.translations:
             return True
         assumptions = Assumptions(self.stage, host, None, host_names=self.host_names)
         return pastes_tokens([TopLevelPart(None, self._pieces)], assumptions)
 
-    def staying(self) -> Iterator[str]:
-        """The names that must stay, whatever the other stages are."""
+    def kept_names(self) -> Iterator[str]:
+        """The names that must be kept, whatever the other stages are."""
         roles, host = self.roles, self.shader.host
         yield from (*self.shader.job.options.keep, *self.host_names, *roles.special)
         yield from (*self.by_kind["unknown"], *roles.used - roles.declared)
@@ -165,19 +165,19 @@ def program_names(
 
 
 def choose_mangling(
-    programs: Sequence[Sequence[StageNames]], staying: Set[str], taken: Set[str]
+    programs: Sequence[Sequence[StageNames]], kept: Set[str], taken: Set[str]
 ) -> Mangling:
-    """What becomes of the names of all the programs.
+    """The new names for all the programs, and the varyings that no stage reads.
 
-    `staying` has the names that something else knows, and `taken` more that no new name may be.
+    `kept` has the names that other code knows, and `taken` more that no new name may be.
     """
     stages = [stage for program in programs for stage in program]
     parts: NameTable = defaultdict(set)
     for stage in stages:
         for name, own in stage.roles.parts.items():
             parts[name] |= own & stage.roles.declared
-    known = {*staying, *(name for program in programs for name in _staying_in(program))}
-    # The path to a member is looked up as a whole, so what stays keeps its members too.
+    known = {*kept, *(name for program in programs for name in _kept_in(program))}
+    # The path to a member is looked up as a whole, so a kept name keeps its members too.
     known = reachable(known, parts.__getitem__)
     names = reachable((name for stage in stages for name in stage.interface), parts.__getitem__)
     free = {name for name in names - known if not (is_reserved(name) or is_swizzle(name))}
@@ -187,19 +187,19 @@ def choose_mangling(
     return Mangling(tuple(choose_names(free, used).items()), tuple(sorted(unread)))
 
 
-def _staying_in(program: Sequence[StageNames]) -> Iterator[str]:
+def _kept_in(program: Sequence[StageNames]) -> Iterator[str]:
     is_opaque = any(stage.is_opaque for stage in program)
     kinds = {stage.stage for stage in program}
     is_whole = "frag" in kinds and not kinds.isdisjoint(("vert", "mesh"))
     for stage in program:
-        yield from (*stage.interface, *stage.roles.words) if is_opaque else stage.staying()
+        yield from (*stage.interface, *stage.roles.words) if is_opaque else stage.kept_names()
         if not is_whole:
-            # Its partner is not known. A macro may make a varying of any of its variables.
+            # The other stage is unknown, and a macro may make any variable a varying.
             own = stage.by_kind["uniforms"] | (stage.by_kind["inputs"] - stage.varyings)
             yield from stage.varyings | (stage.roles.variables - own)
         elif stage.stage != "vert":
             # An input that no partner writes shows that the pair was guessed wrongly.
             others = (other.by_kind["outputs"] for other in program if other is not stage)
-            unfed = stage.by_kind["inputs"].difference(*others) & stage.roles.used
-            if any(not stage.roles.parts[name] & stage.roles.declared for name in unfed):
+            unwritten = stage.by_kind["inputs"].difference(*others) & stage.roles.used
+            if any(not stage.roles.parts[name] & stage.roles.declared for name in unwritten):
                 yield from stage.varyings

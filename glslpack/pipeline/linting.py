@@ -11,16 +11,8 @@ from glslpack.semantics.checks.lints.context import LintedShader, NextStage
 from glslpack.source.packages import own_file_names
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.language import DRAWING_STAGES, MESH_STAGES
-from glslpack.validate.compiled import CompiledUnit
+from glslpack.validate.compiled import CompiledUnit, with_default_version
 from glslpack.validate.lints import lint_warnings
-from glslpack.validate.masking import with_default_version
-
-
-def with_lints(program: Sequence[Shader], resolver: IncludeResolver) -> list[Shader]:
-    """The stages of a program, each with the warnings of its lints."""
-    return [
-        s.with_diagnostics(lint_shader(s, s.job.options.lints, resolver, program)) for s in program
-    ]
 
 
 def _is_valid(shader: Shader) -> bool:
@@ -32,7 +24,10 @@ def _is_valid(shader: Shader) -> bool:
 def lint_shader(
     shader: Shader, codes: frozenset[str], resolver: IncludeResolver, program: Sequence[Shader] = ()
 ) -> list[Diagnostic]:
-    """The warnings of the lints with these codes; none for a shader with errors."""
+    """The warnings of the lints with these codes; none for a shader with errors.
+
+    `program` holds the shader's other stages, which show the outputs that are read.
+    """
     if not _is_valid(shader):
         return []
     compiled, options = with_default_version(shader.compiled), shader.job.options
@@ -66,6 +61,7 @@ def lint_shader(
 
 
 def _next_stage(producer: CompiledUnit, program: Sequence[Shader]) -> NextStage | None:
+    """The stage of the program that reads the producer's outputs, if there is one."""
     stage = producer.bundle.stage
     order = DRAWING_STAGES if stage in DRAWING_STAGES else MESH_STAGES
     later = order[order.index(stage) + 1 :] if stage in order else ()
@@ -78,7 +74,7 @@ def _next_stage(producer: CompiledUnit, program: Sequence[Shader]) -> NextStage 
     def reads() -> set[str]:
         from glslpack.validate.pairs import outputs_read
 
-        sound = consumers if all(map(_is_valid, program)) else ()
-        return {name for consumer in sound for name in outputs_read(producer, consumer)}
+        valid = consumers if all(map(_is_valid, program)) else ()
+        return {name for consumer in valid for name in outputs_read(producer, consumer)}
 
     return NextStage(following.linked.stage, following.linked.code_names, reads)

@@ -8,13 +8,12 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.optimize.mangling import respelled
 from glslpack.optimize.name_roles import roles_in
 from glslpack.pipeline.shader import Shader, by_program
-from glslpack.semantics.reflection import Interface
 from glslpack.semantics.variables import Variable
 from glslpack.syntax.tokens import NAME
 from glslpack.validate.pairs import check_program
 
 # Of a larger array, the map has only the paths into the first element.
-_MOST_PATHS = 1024
+_MAX_ELEMENTS = 1024
 
 
 def _new_names(shader: Shader) -> dict[str, str]:
@@ -22,7 +21,7 @@ def _new_names(shader: Shader) -> dict[str, str]:
 
 
 def with_new_names(shader: Shader) -> Shader:
-    """The shader, whose bundle has the new names and is yet to be optimised."""
+    """The shader with the new names in its bundle, which is not optimised yet."""
     linked, mangling = shader.linked, shader.job.mangling
     assert mangling
     # The names were chosen for the files, and a bundler's other plugins may have changed the text.
@@ -38,7 +37,7 @@ def with_new_names(shader: Shader) -> Shader:
 
 
 def with_old_names(shader: Shader) -> Shader:
-    """The shader, whose optimised bundle has the source's names again, so that it can be drawn."""
+    """The shader with the source's names back in its optimised bundle, so that it can be drawn."""
     old_names = {new: old for old, new in _new_names(shader).items()}
     return replace(shader, bundle=respelled(shader.bundle, old_names))
 
@@ -59,7 +58,7 @@ def link_faults(shaders: Sequence[Shader], validator: str) -> Iterator[tuple[Sha
 
 def name_map(shader: Shader) -> dict[str, str]:
     """The bundle's name for each name of its interface, and for each path to a member."""
-    new_names, interface = _new_names(shader), _source_interface(shader)
+    new_names, interface = _new_names(shader), shader.source_interface
     roles = roles_in(shader.with_common.sources)
     names = {name for name, _ in roles.interface}.union(new_names.keys() & roles.declared)
     for variable in (*interface.uniforms, *interface.inputs, *interface.outputs):
@@ -85,13 +84,8 @@ def dropped_outputs(shader: Shader) -> list[str]:
     if not (mangling and mangling.unread and shader.linked.stage != "frag"):
         return []
     left = {output.name for output in shader.whole_interface.outputs}
-    outputs = (output.name for output in _source_interface(shader).outputs)
+    outputs = (output.name for output in shader.source_interface.outputs)
     return [n for n in outputs if n in mangling.unread and new_names.get(n, n) not in left]
-
-
-def _source_interface(shader: Shader) -> Interface:
-    """With the host's code, whose macros may select the stage."""
-    return replace(shader, bundle=shader.linked).whole_interface
 
 
 def _paths(variable: Variable, path: str) -> Iterator[str]:
@@ -104,6 +98,6 @@ def _paths(variable: Variable, path: str) -> Iterator[str]:
 
 
 def _indices(variable: Variable) -> list[str]:
-    is_small = variable.elements <= _MOST_PATHS
+    is_small = variable.elements <= _MAX_ELEMENTS
     ranges = (range(size if size and is_small else 1) for size in variable.sizes)
     return ["".join(f"[{at}]" for at in element) for element in itertools.product(*ranges)]

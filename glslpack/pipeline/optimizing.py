@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.link.hosting import (
-    fit_to_host,
-    host_names,
-    searched_names,
-)
+from glslpack.link.hosting import fit_to_host, host_names, searched_names
 from glslpack.options import Mangling
 from glslpack.pipeline.shader import Shader, by_program
 from glslpack.syntax.language import parse_version
@@ -16,7 +12,7 @@ from glslpack.validate.targets import is_vulkan
 
 
 def optimize_files(shaders: list[Shader]) -> list[Shader]:
-    """The stages of a one-file program share one text, which is optimised as the last of them."""
+    """Optimises each shader. A file with several stages is optimised once, as its last stage."""
     files = [(s.job.program, s.job.name, s.job.options.overrides) for s in shaders]
     last = dict(zip(files, shaders, strict=True))
     programs = by_program(shaders)
@@ -40,7 +36,7 @@ def _optimize(shader: Shader, program: Sequence[Shader]) -> Shader:
         from glslpack.pipeline.mangling import with_new_names
 
         shader = with_new_names(shader)
-    # What could not be checked has surroundings that are not known, and they may need any of it.
+    # Unknown code is added to an unchecked shader, and may need any part of it.
     is_known = shader.is_checked_in_part or not shader.unchecked
     if not (shader.ok and is_known and (options.shake or options.minify or options.freeze)):
         return shader

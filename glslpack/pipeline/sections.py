@@ -1,4 +1,4 @@
-"""What differs for a file that its host cuts into sections: each is a shader of its own."""
+"""Compiles a file that its host cuts into sections, each of which is a shader of its own."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -9,8 +9,10 @@ from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.hosts import sections_of
 from glslpack.link.sections import joined
 from glslpack.options import Job
+from glslpack.pipeline.linking import read_job
 from glslpack.pipeline.shader import Shader
 from glslpack.source.files import Source
+from glslpack.source.resolver import IncludeResolver
 from glslpack.source.sections import Section
 
 
@@ -26,18 +28,18 @@ class _Cut(NamedTuple):
 
 def compile_by_section(
     jobs: Sequence[Job],
-    read: Callable[[Job], Source],
+    resolver: IncludeResolver,
     compile_all: Callable[[Sequence[Job]], list[Shader]],
 ) -> list[Shader]:
-    """One shader for each job. That of a file with sections holds all of their bundles."""
-    cuts = [_cut(job, read) for job in jobs]
+    """One shader for each job. For a file with sections, it holds the bundles of all of them."""
+    cuts = [_cut(job, resolver) for job in jobs]
     shaders = iter(compile_all([part for cut in cuts for part in cut.parts]))
     return [_whole(cut, list(itertools.islice(shaders, len(cut.parts)))) for cut in cuts]
 
 
-def _cut(job: Job, read: Callable[[Job], Source]) -> _Cut:
+def _cut(job: Job, resolver: IncludeResolver) -> _Cut:
     try:
-        file = read(job)
+        file = read_job(job, resolver)
     except GlslpackError:
         return _Cut(job, [job])  # Linking reports it.
     try:
@@ -53,6 +55,7 @@ def _cut(job: Job, read: Callable[[Job], Source]) -> _Cut:
 
 
 def _whole(cut: _Cut, shaders: Sequence[Shader]) -> Shader:
+    """The one shader of a job, made from the shaders of its parts."""
     first = shaders[0]
     if cut.faults:
         return replace(first, diagnostics=()).with_diagnostics(cut.faults)

@@ -19,8 +19,7 @@ from glslpack.source.graph import defines_entry_point
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.records import record
-from glslpack.validate.compiled import CompiledUnit
-from glslpack.validate.masking import as_target_compiles
+from glslpack.validate.compiled import CompiledUnit, as_target_compiles
 from glslpack.validate.policy import apply_policy
 from glslpack.validate.targets import default_target, is_vulkan
 
@@ -44,7 +43,7 @@ class Shader:
     """The names that an override can set; only filled in if the job has overrides."""
     applied: tuple[AppliedOverride, ...] = ()
     tracked: TrackedLookups | None = None
-    """The lookups that were made in the program's surroundings."""
+    """The lookups in the project's other files that detection made."""
     target: str | None = None
     """The program's target, unless each stage's version settles it."""
     target_reason: str = ""
@@ -52,8 +51,9 @@ class Shader:
     spirv: bytes = b""
     """The bundle as a SPIR-V module, if the job asks for one."""
     unchecked: str = ""
-    """Why it could not be judged in full, if that depends on code that is not known."""
+    """Why the shader could not be checked in full, if that is due to unknown application code."""
     is_checked_in_part: bool = False
+    """Whether it is `unchecked` only for unknown macros, so that certain errors were reported."""
 
     @property
     def ok(self) -> bool:
@@ -79,6 +79,11 @@ class Shader:
     def whole_interface(self) -> "Interface":
         """The shader's uniforms, inputs and outputs, including those that the host declares."""
         return self._interface_of(self.compiled.bundle)
+
+    @cached_property
+    def source_interface(self) -> "Interface":
+        """The `whole_interface` as it was before optimisation and mangling."""
+        return replace(self, bundle=self.linked).whole_interface
 
     @deep_recursion()
     def _interface_of(self, bundle: Bundle) -> "Interface":
@@ -120,7 +125,7 @@ class Shader:
 
     @property
     def has_host_from_code(self) -> bool:
-        """Whether its host was read from the application, and neither named nor assumed."""
+        """Whether the host was read from the application, and neither named nor assumed."""
         return bool(self.host.reason and self.job.use and self.job.use.host)
 
     @property
@@ -134,7 +139,7 @@ class Shader:
 
     @property
     def cannot_draw(self) -> str:
-        """Why glslpack does not draw shaders of its kind; empty if it does."""
+        """Why glslpack cannot draw the shader; empty if it can."""
         if self.unchecked:
             return f"it cannot be drawn, because {self.unchecked}"
         is_refused = is_vulkan(self.target)
@@ -146,7 +151,7 @@ class Shader:
 
     @property
     def mains(self) -> list[tuple[str, bool]]:
-        """The `file:line` of each entry point, and whether it is compiled; none if all are."""
+        """Each entry point's `file:line` and whether it is active; empty if all are active."""
         whole, names = self.compiled.bundle, self.host.entry_points
 
         def places(*, is_live: bool) -> list[tuple[str, bool]]:
@@ -159,7 +164,7 @@ class Shader:
 
     @property
     def inactive_chunks(self) -> list[str]:
-        """The paths of the chunks that only branches which are not compiled include."""
+        """The paths of the chunks that are included only in inactive branches."""
         whole, is_active = self.compiled.bundle, dict[str, bool]()
         for part, read in zip(whole.parts, whole.unit.pieces, strict=False):
             path = part.inclusion.source.path
@@ -167,7 +172,7 @@ class Shader:
         return [path for path in is_active if not is_active[path]]
 
     def heeded(self, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-        """These diagnostics as `ignore` and `strict` leave them, labelled with the entry."""
+        """The diagnostics after `ignore` and `strict` are applied, labelled with the entry."""
         job = self.job
         kept = apply_policy(
             diagnostics, job.options.ignore, job.options.strict, self.with_common.sources
@@ -175,7 +180,7 @@ class Shader:
         return [replace(d, entry=job.name, variant=job.variant) for d in kept]
 
     def with_diagnostics(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
-        """The shader with those of these diagnostics that it heeds, after its own."""
+        """A copy with these diagnostics added, after `ignore` and `strict` are applied."""
         if not diagnostics:
             return self
         return replace(self, diagnostics=(*self.diagnostics, *self.heeded(diagnostics)))

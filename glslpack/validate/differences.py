@@ -1,4 +1,4 @@
-"""Where glslang is known to refuse what WebGL takes. In those cases the checks decide."""
+"""The constructs that glslang refuses although WebGL accepts them. There, the checks decide."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ _MISREAD = TriggerSet(
 )
 
 
-def unexcused(messages: Sequence[Message], compiled: CompiledUnit) -> Iterator[Message]:
+def trusted_messages(messages: Sequence[Message], compiled: CompiledUnit) -> Iterator[Message]:
     """The messages of glslang that still count when the checks find no error in the shader."""
     available = webgl_extensions(compiled.target, compiled.bundle.version)
     for message in () if _is_misread(compiled) else messages:

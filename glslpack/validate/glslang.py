@@ -80,7 +80,7 @@ def version(program: str) -> str:
 
 @functools.cache
 def _high_limits(program: str) -> str:
-    """glslang's own configuration, with every limit that depends on the GPU out of reach."""
+    """glslang's own configuration, with each limit that depends on the GPU made very high."""
 
     def raised(name: str, value: int) -> int:
         if re.search(_FIXED_LIMIT, name):
@@ -95,6 +95,7 @@ def _high_limits(program: str) -> str:
 
 
 def write_files(files: dict[str, str]) -> tempfile.TemporaryDirectory[str]:
+    """A temporary folder that holds the texts, by name. Raises GlslpackError."""
     folder = None
     try:
         folder = tempfile.TemporaryDirectory(prefix="glslpack-", ignore_cleanup_errors=True)
@@ -123,10 +124,10 @@ def running(program: str) -> Iterator[None]:
 
 
 class Run:
-    """One process, started at once so that the caller can work while it runs.
+    """One glslang process. It starts at once, so that the caller can work while it runs.
 
-    Without `link` the inputs are compiled independently. With it they form one program, and
-    every message is filed under the first. `own_limits` keeps glslang's limits, which are low.
+    Without `link` the inputs are compiled independently. With it they form one program, and every
+    message is filed under the first. `own_limits` keeps glslang's limits, which are low.
     """
 
     def __init__(
@@ -159,7 +160,7 @@ class Run:
         self._remove_files()
 
     def messages(self) -> list[list[Message]]:
-        """Wait for the verdict on each input."""
+        """Waits for the messages about each input. Raises GlslpackError if glslang fails."""
         with running(self._program):
             output = self._process.communicate(timeout=TIMEOUT_SECONDS)[0].decode(errors="replace")
         status = self._process.returncode
@@ -171,7 +172,7 @@ class Run:
         if status == 0 or (status in (2, 3) and has_errors):
             return verdicts
         # On Windows a crash has a positive status too, so only a second try tells it apart.
-        if status > 0 and not has_errors and not self._works_otherwise():
+        if status > 0 and not has_errors and not self._accepts_valid_shader():
             said = re.sub(_BANNER, "", output).strip().partition("\n")[0]
             message = f"{self._program} failed with status {status}" + f": {said}" * bool(said)
             raise failure(Code.MISSING_PROGRAM, message, install_command())
@@ -187,7 +188,7 @@ class Run:
             for messages in run(self._program, half, own_limits=self._own_limits)
         ]
 
-    def _works_otherwise(self) -> bool:
+    def _accepts_valid_shader(self) -> bool:
         return self._inputs != [SOUND] and run(self._program, [SOUND], own_limits=True) == [[]]
 
     def _read(self, output: str) -> list[list[Message]]:

@@ -18,7 +18,7 @@ from glslpack.validate.own_faults import checker_failure
 from glslpack.validate.reporting import as_diagnostic
 
 _DECIDED_BY_CONSTANTS = (Code.REVERSED_BOUNDS, Code.OUT_OF_DOMAIN, Code.INTEGER_DIVISION)
-_MISSING_CODE = (Code.UNINITIALIZED, Code.MISSING_RETURN, Code.UNWRITTEN_OUTPUT)
+_ABOUT_MISSING_STATEMENT = (Code.UNINITIALIZED, Code.MISSING_RETURN, Code.UNWRITTEN_OUTPUT)
 
 
 @deep_recursion()
@@ -39,7 +39,7 @@ def lint_warnings(
         if is_excused or _is_generated(fault.at, bundle):
             continue
         if fault.code in _DECIDED_BY_CONSTANTS:
-            fault = _with_causes(fault, bundle, overrides)
+            fault = _with_value_sources(fault, bundle, overrides)
         related = tuple(pair for pair in fault.related if not _is_generated(pair[1], bundle))
         warnings.append(as_diagnostic(fault._replace(related=related), bundle))
     return list(dict.fromkeys(warnings))
@@ -74,7 +74,7 @@ def _comes_from_macro(fault: Fault[Location], bundle: Bundle) -> bool:
 
 def _may_be_in_open_branch(fault: Fault[Location], bundle: Bundle) -> bool:
     """Whether the missing write or `return` may be in a branch that the host can turn on."""
-    if fault.code not in _MISSING_CODE or not (item := fault.at.item):
+    if fault.code not in _ABOUT_MISSING_STATEMENT or not (item := fault.at.item):
         return False
     word = "return" if fault.code == Code.MISSING_RETURN else fault.symbol or ""
     is_global = word in bundle.unit.definers or word.startswith("gl_")
@@ -85,7 +85,7 @@ def _may_be_in_open_branch(fault: Fault[Location], bundle: Bundle) -> bool:
     )
 
 
-def _with_causes(
+def _with_value_sources(
     fault: Fault[Location], bundle: Bundle, overrides: Iterable[Override]
 ) -> Fault[Location]:
     """The fault with the macros that its code names, and the overrides that reach it."""

@@ -19,14 +19,14 @@ from glslpack.syntax.parser import parse_leniently
 from glslpack.syntax.tokens import NAME, is_name
 from glslpack.syntax.unit import TranslationUnit
 from glslpack.validate.glslang import NEWER_COMPILER_HELP, Message
-from glslpack.validate.places import in_directive, items_on, tokens_on, uses_from
+from glslpack.validate.places import in_directive, items_on, occurrences, tokens_on
 
 
 class Complaint(Enum):
     """A kind of message that other modules act on. Its value is a pattern for "token: text"."""
 
     CUT_SHORT = "compilation terminated"
-    """Stands for a syntax error at the end of a shader that had other errors."""
+    """Follows other errors. On its own, it means an unexpected end of file."""
     BLOCK_CLASH = "Anonymous member"
     STRAY_SEMICOLON = "^extraneous semicolon"
     DIRECTIVE = "^#|^preprocessor"
@@ -64,41 +64,41 @@ class _Wording(NamedTuple):
     help: str = ""
 
 
-def _explained(pattern: str, message: str, help: str) -> _Wording:
+def _reworded(pattern: str, message: str, help: str) -> _Wording:
     return _Wording(pattern, Code.COMPILER, message, help)
 
 
 _WORDINGS = (
-    _explained(r"must be qualified as flat (\w+)",
+    _reworded(r"must be qualified as flat (\w+)",
      "an integer '{0}' variable cannot be interpolated",
      "write 'flat {0}', and 'flat' in the other stage too"),
-    _explained("location qualifier on (?:input|output|uniform)",
+    _reworded("location qualifier on (?:input|output|uniform)",
      "this GLSL version has no 'location' here",
      "remove it, and go by the variable's name; or use '#version 430'"),
-    _explained(r"overlapping use of location (\d+)", "location {0} is taken twice",
+    _reworded(r"overlapping use of location (\d+)", "location {0} is taken twice",
      "give each its own; a matrix takes one for each column, and an array for each element"),
-    _explained(r"l-value required.*can't modify (?:an? )?([\w ]+)", "a {0} cannot be changed",
+    _reworded(r"l-value required.*can't modify (?:an? )?([\w ]+)", "a {0} cannot be changed",
      "copy it to a local variable, and change that"),
-    _explained(r"^(\w+): vector swizzle selection out of range",
+    _reworded(r"^(\w+): vector swizzle selection out of range",
      "'.{0}' goes past the end of this vector",
      "a vec2 has only x and y, and a vec3 has no w"),
-    _explained("non-opaque uniforms outside a block", "Vulkan has no uniforms outside a block",
+    _reworded("non-opaque uniforms outside a block", "Vulkan has no uniforms outside a block",
      "move it into 'layout(binding = 0) uniform Name {{ ... }};', or into a push_constant block"),
-    _explained("SPIR-V requires location|non-opaque uniform variables need a layout",
+    _reworded("SPIR-V requires location|non-opaque uniform variables need a layout",
      "in SPIR-V this variable needs a location",
      "put 'layout(location = N)' before it, with a number of its own"),
-    _explained(r"requires? layout\(binding=X\)", "in SPIR-V this resource needs a binding",
+    _reworded(r"requires? layout\(binding=X\)", "in SPIR-V this resource needs a binding",
      "put 'layout(binding = N)' before it, with the number that the program binds it to"),
-    _explained("not supported for current targeted SPIR-V version|requires SPIR-V 1",
+    _reworded("not supported for current targeted SPIR-V version|requires SPIR-V 1",
      "'{token}' needs a later Vulkan than the target",
      "pass --target vulkan, which takes the lowest version that fits, or name a later one"),
-    _explained("only allowed when (?:using GLSL for Vulkan|generating SPIR-V)",
+    _reworded("only allowed when (?:using GLSL for Vulkan|generating SPIR-V)",
      "'{token}' is for Vulkan", "pass --target vulkan"),
-    _explained("constructor: not enough data", "this constructor is given too few components",
+    _reworded("constructor: not enough data", "this constructor is given too few components",
      "give one value for each component, or one scalar for all"),
-    _explained("constructor: too many arguments", "this constructor is given too many components",
+    _reworded("constructor: too many arguments", "this constructor is given too many components",
      "remove the extra arguments, or make a longer type"),
-    _explained("boolean expression expected", "a condition must be a bool",
+    _reworded("boolean expression expected", "a condition must be a bool",
      "compare the number, as in 'x != 0.0'; for a bvec, use any() or all()"),
     _Wording("undeclared identifier", Code.UNDECLARED, "'{token}' is not declared"),
     _Wording("no matching overloaded function", Code.NO_OVERLOAD,
@@ -169,13 +169,13 @@ def read_messages(messages: Sequence[Message], bundle: Bundle) -> list[Fault[Loc
         by_line.setdefault(message.line, []).append(message)
     faults: list[Fault[Location]] = []
     for on_line in by_line.values():
-        first, *later = (_read(said, bundle) for said in on_line[:_MAX_PER_LINE])
+        first, *later = (_as_fault(said, bundle) for said in on_line[:_MAX_PER_LINE])
         # Later complaints about a line mostly follow from the first.
         faults += [first, *(fault for fault in later if fault.code == Code.UNDECLARED)]
     return list(dict.fromkeys(faults))
 
 
-def _read(message: Message, bundle: Bundle) -> Fault[Location]:
+def _as_fault(message: Message, bundle: Bundle) -> Fault[Location]:
     token, line, unit = message.token, message.line or 1, bundle.unit
     if token == "sampler/image":
         words = (at.text for at in tokens_on(line, unit))
@@ -215,7 +215,7 @@ def _syntax_error(line: int, unit: TranslationUnit) -> Fault[Location] | None:
     for item in items_on(line, unit) or above[-1:]:
         errors = sorted(parse_leniently(item.declaration.text).faults, key=lambda fault: fault.at)
         faults = [fault.placed(item.location) for fault in errors if fault.code != Code.WEBGL_LIMIT]
-        # What glslang has read past, such as `[[unroll]]`, is a mistake only to the parser.
+        # Faults above glslang's line are in code that it accepted, such as `[[unroll]]`.
         nearest = max((fault.at.line for fault in faults if fault.at.line <= line), default=0)
         for fault in (fault for fault in faults if fault.at.line >= nearest):
             return Fault(
@@ -249,7 +249,7 @@ def _place(token: str, code: Code, line: int, bundle: Bundle) -> Location:
         if code == Code.UNDECLARED:
             members = [b for a, b in itertools.pairwise(tokens) if a.text == "."]
             # A macro call that spans lines is expanded on the first, and reported on the last.
-            named = uses_from(line, token, unit)
+            named = occurrences(line, token, unit)
             places = [at for at in places if at not in members]
             places = places or [at for at in named if at.line < line][-1:]
         if code not in (Code.TYPE_MISMATCH, Code.NO_OVERLOAD):

@@ -62,7 +62,7 @@ def _wrong_version(compiled: CompiledUnit) -> _Faults:
 
 
 def _incomplete(compiled: CompiledUnit) -> _Faults:
-    """Reports a cut-off last declaration or a missing main, both of which glslang overlooks."""
+    """Reports a truncated last declaration or a missing main, both of which glslang overlooks."""
     unit, names = compiled.unit, compiled.host.entry_points
     if unit.items and not (last := unit.items[-1]).declaration.is_complete:
         *_, token = TOKEN.finditer(last.declaration.text)

@@ -16,11 +16,11 @@ from glslpack.syntax.language import DRAWING_STAGES, ES_100, MESH_STAGES, STAGE_
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.scopes import global_uses
 from glslpack.validate import glslang
-from glslpack.validate.compiled import CompiledUnit
-from glslpack.validate.locations import feeding_outputs, unmatched_inputs
-from glslpack.validate.masking import text_to_validate, with_default_version
+from glslpack.validate.compiled import CompiledUnit, with_default_version
+from glslpack.validate.glslang_input import text_to_validate
+from glslpack.validate.layout_locations import feeding_outputs, unmatched_inputs
 from glslpack.validate.messages import Complaint
-from glslpack.validate.places import uses_from
+from glslpack.validate.places import occurrences
 from glslpack.validate.reporting import as_diagnostic, span_of
 
 _ALIKE = "declare both alike"
@@ -36,8 +36,8 @@ class _Mismatch(NamedTuple):
     message: str
     """The message, with `{there}` standing for the producer."""
     help: str = _ALIKE
-    is_idle: bool = False
-    """Whether the mismatch matters only if the variable is used, and the variable is not used."""
+    is_unused: bool = False
+    """Whether the variable is unused, and the mismatch is of a kind that browsers then accept."""
 
 
 class _StageInterface(NamedTuple):
@@ -52,7 +52,7 @@ class _StageInterface(NamedTuple):
 
 @deep_recursion()
 def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple[int, Diagnostic]]:
-    """The link errors of valid shaders, each with the index of the later of two that disagree.
+    """The link errors of valid shaders, each with the index of the later of the two stages.
 
     Where a stage has several shaders, every choice of one must link.
     """
@@ -67,27 +67,27 @@ def check_program(shaders: Sequence[CompiledUnit], validator: str) -> list[tuple
 
 
 def outputs_read(producer: CompiledUnit, consumer: CompiledUnit) -> set[str]:
-    """The names, in the producer, of the outputs that the consumer's `main` comes to read."""
+    """The producer's names for the outputs that the consumer's `main` reads, even indirectly."""
     sides = [
         _StageInterface(shader, read_interface(shader.unit)) for shader in (producer, consumer)
     ]
-    outputs, inputs = _passed(*sides)
-    placed = [var for var in outputs.values() if var.layout.location is not None]
+    outputs, inputs = _outputs_and_inputs(*sides)
+    located = [var for var in outputs.values() if var.layout.location is not None]
     used, read = globals_used_by_main(consumer.unit), set[str]()
     for name, here in inputs.items():
         if used.isdisjoint(here.global_names):
             continue
-        if here.layout.location is not None and placed:
-            read |= feeding_outputs(placed, here)
+        if here.layout.location is not None and located:
+            read |= feeding_outputs(located, here)
         elif there := outputs.get(name):
             read.update([there.name] if there.name else used.intersection(there.global_names))
     return read
 
 
-def as_guess(
+def warning_if_mispaired(
     error: Diagnostic, consumer: CompiledUnit, alternatives: Sequence[tuple[str, Sequence[str]]]
 ) -> Diagnostic:
-    """Turns a link error into a warning, if an alternative stage fits all the consumer's inputs."""
+    """Turns a link error into a warning, if another shader has all of the consumer's inputs."""
     if not (alternatives and error.is_error):
         return error
     stage = _StageInterface(consumer, read_interface(consumer.unit))
@@ -108,7 +108,7 @@ def _check_chain(chain: list[CompiledUnit], validator: str) -> list[tuple[int, D
         mismatches = [*_mismatches(producer, consumer)] if index == start + 1 else []
         # Descriptors belong to the whole pipeline, so even stages that are apart must agree.
         mismatches += _descriptors(producer, consumer) if last.is_vulkan else ()
-        errors += [(index, _report(m, chain[start], chain[index])) for m in mismatches]
+        errors += [(index, _link_error(m, chain[start], chain[index])) for m in mismatches]
     if last.host.mends_varyings:
         note = f"{last.host.product} may mend this, but a driver does not"
         return [(i, replace(e, severity="warning", notes=(*e.notes, note))) for i, e in errors]
@@ -133,9 +133,9 @@ def _has_old_varyings(chain: Sequence[CompiledUnit]) -> bool:
     return not chain[-1].unit.names.isdisjoint(("gl_FogFragCoord", "gl_TexCoord", "gl_Color"))
 
 
-def _report(mismatch: _Mismatch, producer: CompiledUnit, consumer: CompiledUnit) -> Diagnostic:
+def _link_error(mismatch: _Mismatch, producer: CompiledUnit, consumer: CompiledUnit) -> Diagnostic:
     def place(line: int, compiled: CompiledUnit) -> Location:
-        named = uses_from(line, mismatch.name, compiled.unit)
+        named = occurrences(line, mismatch.name, compiled.unit)
         return next((at for at in named if at.line >= line), Location(line))
 
     there = f"the {STAGE_NAMES[producer.bundle.stage]} shader"
@@ -144,7 +144,7 @@ def _report(mismatch: _Mismatch, producer: CompiledUnit, consumer: CompiledUnit)
         notes = [f"{there}'s is at {producer.bundle.place(line)}"]
     else:
         related, notes = [], [f"{there} is {producer.bundle.entry.source.name}:1"]
-    is_tolerated = mismatch.is_idle and consumer.profile.is_webgl
+    is_tolerated = mismatch.is_unused and consumer.profile.is_webgl
     if is_tolerated:
         notes.append("GLSL forbids this; Chromium links it only while one side does not use it")
     fault = Fault(
@@ -165,7 +165,7 @@ def _mismatches(producer: _StageInterface, consumer: _StageInterface) -> Iterato
         message = _differs("the version", str(second), str(first))
         yield _Mismatch("", 1, 1, message, "give both the same #version")
         return
-    # SPIR-V goes by numbers, and names mean nothing to it.
+    # SPIR-V matches by location, and ignores names.
     by_name = (_varyings, _uniforms, _blocks, _block_members, _invariance)
     for compare in [_locations] if consumer.compiled.is_spirv else by_name:
         yield from compare(producer, consumer)
@@ -209,17 +209,17 @@ def _per_vertex(
     return by_name
 
 
-def _passed(
+def _outputs_and_inputs(
     producer: _StageInterface, consumer: _StageInterface
 ) -> tuple[dict[str, Variable], dict[str, Variable]]:
-    """The producer's outputs and the consumer's inputs."""
+    """The producer's outputs and the consumer's inputs, as one vertex has them."""
     first, second = producer.compiled.unit.stage, consumer.compiled.unit.stage
     outputs = _per_vertex(producer, producer.interface.outputs, first in ("tesc", "mesh"))
     return outputs, _per_vertex(consumer, consumer.interface.inputs, second != "frag")
 
 
 def _locations(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
-    outputs, inputs = _passed(producer, consumer)
+    outputs, inputs = _outputs_and_inputs(producer, consumer)
     for here, there in unmatched_inputs(outputs.values(), inputs.values()):
         var, place = here.variable, f"location {here.location}"
         if not consumer.uses(here.name):
@@ -245,12 +245,12 @@ def _descriptors(earlier: _StageInterface, later: _StageInterface) -> Iterator[_
 
 def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
     unit = consumer.compiled.unit
-    outputs, inputs = _passed(producer, consumer)
+    outputs, inputs = _outputs_and_inputs(producer, consumer)
     for name, here in inputs.items():
         there = outputs.get(name)
-        # Placed variables are not matched by name; glslang checks those.
-        is_placed = any("location" in var.layout.names for var in (here, *here.members))
-        if is_placed or name.startswith("gl_"):
+        # Variables with a location are not matched by name; glslang checks those.
+        has_location = any("location" in var.layout.names for var in (here, *here.members))
+        if has_location or name.startswith("gl_"):
             continue
         if there is None:
             if any(map(consumer.uses, here.global_names)):
@@ -264,8 +264,8 @@ def _varyings(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
         if unit.version.es and _interpolation(here) != _interpolation(there):
             difference = _differs(f"'{name}'", _interpolation(here), _interpolation(there))
         if difference:
-            is_idle = not consumer.uses(name)
-            yield _Mismatch(name, here.line, there.line, difference, is_idle=is_idle)
+            is_unused = not consumer.uses(name)
+            yield _Mismatch(name, here.line, there.line, difference, is_unused=is_unused)
 
 
 def _uniforms(producer: _StageInterface, consumer: _StageInterface) -> Iterator[_Mismatch]:
@@ -275,8 +275,8 @@ def _uniforms(producer: _StageInterface, consumer: _StageInterface) -> Iterator[
         if there and (message := _difference(name, here, there, precision=False)):
             yield _Mismatch(name, here.line, there.line, message)
         elif there and (message := _difference(name, here, there, precision=True)):
-            is_idle = not (producer.uses(name) and consumer.uses(name))
-            yield _Mismatch(name, here.line, there.line, message, _SAME_PRECISION, is_idle)
+            is_unused = not (producer.uses(name) and consumer.uses(name))
+            yield _Mismatch(name, here.line, there.line, message, _SAME_PRECISION, is_unused)
 
 
 def _has_matrix(variable: Variable) -> bool:
@@ -343,8 +343,8 @@ def _invariance(producer: _StageInterface, consumer: _StageInterface) -> Iterato
     for varying in consumer.interface.inputs:
         if (name := varying.name) in outputs and (name in ours) != (name in theirs):
             message = f"'{name}' is invariant in only one of the two shaders"
-            is_idle = not consumer.uses(name)
-            yield _Mismatch(name, varying.line, outputs[name], message, is_idle=is_idle)
+            is_unused = not consumer.uses(name)
+            yield _Mismatch(name, varying.line, outputs[name], message, is_unused=is_unused)
     for name, source in (("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")):
         if name in ours and source not in theirs:
             message = f"{name} can be invariant only if {source} is"

@@ -14,6 +14,7 @@ _line_index = memo(maxsize=8)(LineIndex)
 
 
 def items_on(line: int, unit: TranslationUnit) -> list[UnitItem]:
+    """The items that have code on a line."""
     start = bisect.bisect_left(unit.items, line, key=lambda item: item.last_line)
     end = bisect.bisect_right(unit.items, line, key=lambda item: item.line)
     return [item for item in unit.items[start:end] if item.first_line <= line]
@@ -31,13 +32,13 @@ def tokens_on(line: int, unit: TranslationUnit) -> list[Location]:
     return tokens
 
 
-def uses_from(line: int, name: str, unit: TranslationUnit) -> list[Location]:
-    """Each place of a name in the items that take up a line."""
+def occurrences(line: int, name: str, unit: TranslationUnit) -> list[Location]:
+    """Each occurrence of a name in the items that have code on a line."""
     return [at for item in items_on(line, unit) for at in item.find(name)]
 
 
 def in_directive(line: int, word: str, bundle: Bundle) -> Location:
-    """A word of the directive on a line; the whole line if the user wrote none there."""
+    """The place of a word in the directive on a line; the whole line if the user wrote none."""
     part, first_line = bundle.part_on(line) if word and bundle.parts else (None, 0)
     if part and isinstance(part.piece, Directive) and not part.is_generated:
         return Location(first_line, part.piece.extent_of(word))

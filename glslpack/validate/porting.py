@@ -46,14 +46,16 @@ _FOREIGN_SYNTAX = {
 
 
 def with_porting_hint(word: str, error: Diagnostic, compiled: CompiledUnit) -> Diagnostic | None:
-    """The error about a word, with its hint; None if it does not come from porting."""
+    """The error with a hint, if `word` belongs to another stage or version; otherwise None."""
     if word in compiled.unit.definers:
         return None
     if of_other_stage := _other_stage(word, error, compiled.bundle):
         return of_other_stage
     profile = compiled.profile
     help = (
-        _into_100(word, error, profile) if profile.version == ES_100 else _out_of_100(word, profile)
+        _help_in_es100(word, error, profile)
+        if profile.version == ES_100
+        else _help_in_later_version(word, profile)
     )
     return replace(error, help=help) if help else None
 
@@ -89,7 +91,7 @@ def _other_stage(word: str, diagnostic: Diagnostic, bundle: Bundle) -> Diagnosti
     return replace(diagnostic, notes=(*diagnostic.notes, note), help=help)
 
 
-def _out_of_100(word: str, profile: Profile) -> str | None:
+def _help_in_later_version(word: str, profile: Profile) -> str | None:
     if profile.version.number < 130:
         return None
     if is_vulkan(profile.target) and word in _IN_VULKAN:
@@ -107,7 +109,7 @@ def _out_of_100(word: str, profile: Profile) -> str | None:
     return f"{where}this version writes '{modern}' for '{word}'"
 
 
-def _into_100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None:
+def _help_in_es100(word: str, diagnostic: Diagnostic, profile: Profile) -> str | None:
     extension = next((name for name in webgl1_extensions() if needs_extension(word, name)), None)
     if profile.stage == "frag" and extension and diagnostic.code == Code.UNDECLARED:
         if profile.target == "webgl2":

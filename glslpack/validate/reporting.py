@@ -9,10 +9,11 @@ from glslpack.syntax.faults import Fault, Location
 
 MAX_CANDIDATES = 12
 WHOLE_SHADER = Location(0)
-"""The place of a fault that no line has. It is shown at the start of the entry."""
+"""The place of a fault that belongs to no line. It is shown at the start of the entry."""
 
 
 def as_diagnostic(fault: Fault[Location], bundle: Bundle) -> Diagnostic:
+    """The diagnostic for a fault in the bundle's unit."""
     inclusion, where = _origin(fault.at, bundle)
     places = ((name, span_of(at, bundle)) for name, at in fault.candidates[:MAX_CANDIDATES])
     return inclusion.diagnostic(

@@ -1,4 +1,4 @@
-"""Checks a snippet for what is wrong wherever it is pasted."""
+"""Checks a snippet for the faults that it would have wherever it is pasted."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -21,11 +21,12 @@ from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.hints import with_hints
 from glslpack.validate.lints import lint_warnings
 
-# The result's type is undeclared, so that any `return` fits; the loop is for `break`.
+# The function around a snippet of statements. Its result's type is undeclared, so that any
+# `return` fits, and the loop allows `break`.
 _BODY = "GLSLPACK_RESULT GLSLPACK_BODY() { for (int GLSLPACK_I = 0; GLSLPACK_I < 1; ) {\n", "}}\n"
 _PRECISION = "precision highp float;\n"
-_OF_WHOLE_SHADERS = {Code.UNINITIALIZED, Code.UNWRITTEN_OUTPUT, Code.DEVICE_LIMIT}
-_OF_WHOLE_FUNCTIONS = _OF_WHOLE_SHADERS | {Code.MISSING_RETURN, Code.UNUSED, Code.SHADOWING}
+_NEED_WHOLE_SHADER = {Code.UNINITIALIZED, Code.UNWRITTEN_OUTPUT, Code.DEVICE_LIMIT}
+_NEED_WHOLE_FUNCTION = _NEED_WHOLE_SHADER | {Code.MISSING_RETURN, Code.UNUSED, Code.SHADOWING}
 _OPERAND = re.compile(rf"{DEFINED.pattern}|(?P<name>{NAME.pattern})")
 
 
@@ -36,44 +37,44 @@ def snippet_errors(
     """The errors in a snippet's own file. `is_for_webgl` is called only if they depend on it."""
     stated = bundle.stated_version
     tried: list[tuple[Bundle, list[Fault[Location]]]] = []
-    for reading in _readings(bundle):
-        tried.append((reading, check(ResolvedUnit(reading.unit, "webgl2"))))
+    for shader in _as_shaders(bundle):
+        tried.append((shader, check(ResolvedUnit(shader.unit, "webgl2"))))
         if len(tried) == 1 and not _own_errors(*tried[0], is_webgl=True):
             return []
     if not tried:
         return []
-    reading, faults = min(tried, key=lambda pair: len(pair[1]))
-    errors = _own_errors(reading, faults, is_webgl=False)
-    in_webgl = _own_errors(reading, faults, is_webgl=True)
+    shader, faults = min(tried, key=lambda pair: len(pair[1]))
+    errors = _own_errors(shader, faults, is_webgl=False)
+    in_webgl = _own_errors(shader, faults, is_webgl=True)
     if errors != in_webgl and (stated in (ES_100, ES_300) if stated else is_for_webgl()):
         errors = in_webgl
-    return list(with_hints(errors, CompiledUnit(reading, "webgl2"), resolver))
+    return list(with_hints(errors, CompiledUnit(shader, "webgl2"), resolver))
 
 
 @deep_recursion()
 def snippet_warnings(bundle: Bundle, codes: frozenset[str]) -> list[Diagnostic]:
     """The lints' warnings that hold wherever a snippet is pasted, for its own file."""
-    if not (reading := next(_readings(bundle), None)):
+    if not (shader := next(_as_shaders(bundle), None)):
         return []
-    items = reading.items_where(
+    items = shader.items_where(
         lambda part: part.inclusion is bundle.entry and not part.is_generated
     )
-    linted = LintedShader(ResolvedUnit(reading.unit, "webgl2"), items)
-    # Statements may be for a function that goes on after them.
-    unsure = _OF_WHOLE_SHADERS if is_top_level(bundle.unit) else _OF_WHOLE_FUNCTIONS
-    warnings = lint_warnings(linted, codes - unsure, reading)
+    linted = LintedShader(ResolvedUnit(shader.unit, "webgl2"), items)
+    # The function that the statements are pasted into may go on after them.
+    unsure = _NEED_WHOLE_SHADER if is_top_level(bundle.unit) else _NEED_WHOLE_FUNCTION
+    warnings = lint_warnings(linted, codes - unsure, shader)
     return [warning for warning in warnings if not warning.is_error]
 
 
 def _own_errors(
-    reading: Bundle, faults: list[Fault[Location]], *, is_webgl: bool
+    shader: Bundle, faults: list[Fault[Location]], *, is_webgl: bool
 ) -> list[Fault[Location]]:
-    own = [fault for fault in faults if reading.origin(fault.at.line)[0] is reading.entry]
-    return errors_in_any_context(own, reading.unit, is_webgl=is_webgl)
+    own = [fault for fault in faults if shader.origin(fault.at.line)[0] is shader.entry]
+    return errors_in_any_context(own, shader.unit, is_webgl=is_webgl)
 
 
-def _readings(bundle: Bundle) -> Iterator[Bundle]:
-    """The snippet as a shader of each WebGL version and stage; none if it is not whole code."""
+def _as_shaders(bundle: Bundle) -> Iterator[Bundle]:
+    """The snippet wrapped as a shader of each WebGL version and stage; none if it is incomplete."""
     stated = bundle.stated_version
     parts = _with_zeros(bundle).parts[bool(stated) :]
     versions = [stated] if stated in (ES_100, ES_300) else [ES_300, ES_100]
@@ -85,8 +86,8 @@ def _readings(bundle: Bundle) -> Iterator[Bundle]:
         before, after = _BODY
     opening, closing = (generated(text, bundle.entry) for text in (_PRECISION + before, after))
     for head in heads:
-        yield (reading := bundle.with_parts([*head, *opening, *parts, *closing]))
-        yield replace(reading, stage="vert")
+        yield (shader := bundle.with_parts([*head, *opening, *parts, *closing]))
+        yield replace(shader, stage="vert")
 
 
 def _with_zeros(bundle: Bundle) -> Bundle:

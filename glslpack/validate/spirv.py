@@ -48,7 +48,7 @@ def compile_modules(program: str, inputs: Sequence[SpirvInput]) -> list[SpirvMod
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for made in pool.map(lambda group: _compile(program, group), groups.values()):
             modules |= made
-    return [modules[job] for job in inputs]
+    return [modules[shader] for shader in inputs]
 
 
 def _is_glslc(program: str) -> bool:
@@ -57,7 +57,7 @@ def _is_glslc(program: str) -> bool:
 
 def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, SpirvModule]:
     """Compiles inputs that have one environment, in one process."""
-    files = {f"{index}.{job.stage}": job.text for index, job in enumerate(inputs)}
+    files = {f"{index}.{shader.stage}": shader.text for index, shader in enumerate(inputs)}
     names, environment = list(files), inputs[0].environment
     if _is_glslc(program):
         arguments = ["-c", f"--target-env={environment}", *names]
@@ -88,7 +88,7 @@ def _compile(program: str, inputs: Sequence[SpirvInput]) -> dict[SpirvInput, Spi
             modules[shader] = SpirvModule([crash], b"")
         else:
             message = f"{program} does not work as a compiler to SPIR-V"
-            raise failure(Code.MISSING_PROGRAM, message, f"install it: {glslang.install_command()}")
+            raise failure(Code.MISSING_PROGRAM, message, glslang.install_help())
     return modules
 
 

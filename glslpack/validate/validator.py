@@ -1,7 +1,7 @@
 """Validates a batch with glslang and with glslpack's own checks.
 
-glslang is the fast path: beside it, only the checks whose triggers are met cause a parse. It gives
-only lines, so for a WebGL shader that it refuses, all the checks run and say where and why.
+glslang is the fast path: while it runs, only the checks whose triggers are met parse any code. It
+reports only lines, so if it refuses a WebGL shader, all the checks run to say where and why.
 """
 
 from collections.abc import Sequence
@@ -13,14 +13,9 @@ from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.faults import Fault, Location
 from glslpack.syntax.parser import deep_recursion
 from glslpack.validate import glslang
-from glslpack.validate.compiled import CompiledUnit
+from glslpack.validate.compiled import CompiledUnit, with_default_version
 from glslpack.validate.glslang import BUILTIN, Message
-from glslpack.validate.masking import (
-    MASK,
-    is_beyond_glslang,
-    text_to_validate,
-    with_default_version,
-)
+from glslpack.validate.glslang_input import MASK, is_beyond_glslang, text_to_validate
 
 if TYPE_CHECKING:
     from glslpack.validate.spirv import SpirvModule
@@ -46,8 +41,8 @@ def validate(
     shaders that become SPIR-V.
     """
     shaders = [with_default_version(given) for given in shaders]
-    asked = [shader for shader in shaders if validator != BUILTIN and _is_for_glslang(shader)]
-    vouched = {*asked, *(shader for shader in shaders if not shader.profile.is_webgl)}
+    asked = [s for s in shaders if validator != BUILTIN and _is_for_glslang(s)]
+    judged_by_others = {*asked, *(s for s in shaders if not s.profile.is_webgl)}
     batches = [[s for s in asked if s.profile.is_webgl == is_webgl] for is_webgl in (True, False)]
     said: dict[CompiledUnit, list[Message]] = {}
     with ExitStack() as stack:
@@ -56,11 +51,11 @@ def validate(
         from glslpack.validate.own_faults import own_faults
 
         # Without glslang, the checks judge all of a WebGL shader.
-        own = {s: own_faults(s, only_triggered=s in vouched) for s in shaders}
+        own = {s: own_faults(s, only_triggered=s in judged_by_others) for s in shaders}
         for batch, running in runs:
             said.update(zip(batch, running.messages(), strict=True))
-    to_compile = [shader for shader in shaders if shader.is_spirv and not _is_refused(own[shader])]
-    modules = _compile(to_compile, compiler) if compiler and to_compile else {}
+    to_compile = [s for s in shaders if s.is_spirv and not _has_wrong_version(own[s])]
+    modules = _compile_to_spirv(to_compile, compiler) if compiler and to_compile else {}
 
     def verdict(shader: CompiledUnit) -> Verdict:
         faults, module = own[shader], modules.get(shader)
@@ -69,7 +64,7 @@ def validate(
         elif messages := said.get(shader):
             faults = _with_glslangs_faults(faults, messages, shader, validator)
         diagnostics = _explained(faults, shader, resolver) if faults else []
-        if not (module or shader in said or shader.profile.is_webgl or _is_refused(faults)):
+        if not (module or shader in said or shader.profile.is_webgl or _has_wrong_version(faults)):
             diagnostics.insert(0, _not_validated(shader))
         return Verdict(diagnostics, module.data if module else b"")
 
@@ -80,7 +75,9 @@ def _is_for_glslang(shader: CompiledUnit) -> bool:
     return not (shader.is_spirv or (shader.profile.is_webgl and is_beyond_glslang(shader)))
 
 
-def _compile(shaders: Sequence[CompiledUnit], compiler: str) -> dict[CompiledUnit, "SpirvModule"]:
+def _compile_to_spirv(
+    shaders: Sequence[CompiledUnit], compiler: str
+) -> dict[CompiledUnit, "SpirvModule"]:
     from glslpack.validate import spirv
 
     def run(batch: Sequence[CompiledUnit], **options: bool) -> dict[CompiledUnit, "SpirvModule"]:
@@ -101,7 +98,7 @@ def _compile(shaders: Sequence[CompiledUnit], compiler: str) -> dict[CompiledUni
     return modules
 
 
-def _is_refused(own: _Faults) -> bool:
+def _has_wrong_version(own: _Faults) -> bool:
     return any(fault.code == Code.WRONG_VERSION for fault in own)
 
 
@@ -112,7 +109,7 @@ def _start(batch: Sequence[CompiledUnit], validator: str, **options: bool) -> gl
     return glslang.Run(validator, inputs, own_limits=batch[0].profile.is_webgl)
 
 
-# The modules that read messages and give hints are imported late: a sound shader needs neither.
+# The modules that read messages and give hints are imported late: a valid shader needs neither.
 
 
 def _with_compilers_faults(own: _Faults, messages: list[Message], shader: CompiledUnit) -> _Faults:
@@ -129,7 +126,7 @@ def _with_compilers_faults(own: _Faults, messages: list[Message], shader: Compil
 def _with_glslangs_faults(
     own: _Faults, messages: list[Message], shader: CompiledUnit, validator: str
 ) -> _Faults:
-    from glslpack.validate.differences import unexcused
+    from glslpack.validate.differences import trusted_messages
     from glslpack.validate.messages import Complaint, read_messages
     from glslpack.validate.own_faults import own_faults
 
@@ -137,11 +134,11 @@ def _with_glslangs_faults(
         own = own_faults(shader, only_triggered=False)
         if any(fault.is_error for fault in own):
             return own
-    messages = _true_to_source(messages, shader, validator)
+    messages = _unmasked(messages, shader, validator)
     if shader.profile.is_webgl:
-        messages = list(unexcused(messages, shader))
+        messages = list(trusted_messages(messages, shader))
     elif not (shader.bundle.version.es or shader.host.uses_glslang):
-        # Most desktop drivers take it.
+        # Most desktop drivers accept a stray semicolon.
         stray = Complaint.STRAY_SEMICOLON
         messages = [m._replace(is_error=False) if stray.match(m) else m for m in messages]
     return _merged(own, read_messages(messages, shader.bundle))
@@ -174,9 +171,7 @@ def _not_validated(shader: CompiledUnit) -> Diagnostic:
     return Diagnostic("warning", Code.NOT_VALIDATED, message, help=glslang.install_help())
 
 
-def _true_to_source(
-    messages: list[Message], compiled: CompiledUnit, validator: str
-) -> list[Message]:
+def _unmasked(messages: list[Message], compiled: CompiledUnit, validator: str) -> list[Message]:
     """The messages with the bundle's own line numbers and names."""
     if messages and any(compiled.bundle.directives("line")):
         # The messages' line numbers followed #line. Run again without it, for the true ones.

@@ -1,15 +1,13 @@
-"""Makes glslang read a shader as the target does.
+"""Makes the copy of a shader that glslang is given, so that it reads it as the target does.
 
-glslang knows words, extensions and macros that WebGL does not. In the copy that it is given,
-those get an affix, which makes them the ordinary names that they are in a browser. A shader that
-has none of them is validated byte for byte.
+glslang knows words, extensions and macros that WebGL does not. In the copy, those are *masked*:
+they get an affix, which makes them the ordinary names that they are in a browser. A shader that has
+none of them is validated byte for byte. For other targets, see `workarounds`.
 """
 
 import functools
 import re
-from dataclasses import replace
 
-from glslpack.link.bundle import Bundle, generated
 from glslpack.semantics.builtins import builtins, table, webgl_extensions, words
 from glslpack.semantics.library import library
 from glslpack.semantics.profile import Profile
@@ -18,48 +16,20 @@ from glslpack.syntax.macros import BUILTIN_MACROS
 from glslpack.syntax.outline import CONDITIONALS, Directive, OutlinePiece, outline
 from glslpack.syntax.qualifiers import QUALIFIERS
 from glslpack.syntax.tokens import NAME, join_continued_lines
-from glslpack.validate.compiled import CompiledUnit, requested_extensions
-from glslpack.validate.targets import is_vulkan
+from glslpack.validate.compiled import CompiledUnit
 
 MASK = "glslpackMasked"
 
 _WEBGL_MACROS = ("GL_ES", "GL_FRAGMENT_PRECISION_HIGH")
 
 
-def as_target_compiles(bundle: Bundle, target: str, wants_spirv: bool = False) -> Bundle:
-    """The bundle with `driver_macros` set to the tested macros that the target should define."""
-    macros = frozenset(filter(_is_drivers_macro, bundle.tested_names))
-    if macros and target.startswith("webgl"):
-        macros &= requested_extensions(bundle, target)
-    api_macro = "VULKAN" if is_vulkan(target) else "GL_SPIRV" if wants_spirv else ""
-    if api_macro in bundle.tested_names:
-        macros |= {api_macro}
-    return replace(bundle, driver_macros=macros) if macros else bundle
-
-
-def _is_drivers_macro(name: str) -> bool:
-    """Whether it names an extension, as `GL_EXT_frag_depth` does, or the core profile."""
-    vendor, _, rest = name.removeprefix("GL_").partition("_")
-    is_extension = name.startswith("GL_") and vendor == vendor.upper() and rest != rest.upper()
-    return is_extension or name == "GL_core_profile"
-
-
-def with_default_version(compiled: CompiledUnit) -> CompiledUnit:
-    """Desktop GL reads a shader that states no version as GLSL 1.10."""
-    bundle = compiled.bundle
-    if compiled.target != "gl" or any(bundle.directives("version")):
-        return compiled
-    parts = [*generated("#version 110\n", bundle.entry), *bundle.parts]
-    return replace(compiled, bundle=bundle.with_parts(parts))
-
-
 def is_beyond_glslang(compiled: CompiledUnit) -> bool:
     """Whether a WebGL shader has directives that glslang misreads. Then glslang is skipped."""
     is_lacking = not compiled.profile.extensions.isdisjoint(table()["glslang"]["lacks"].split())
-    return is_lacking or any(_is_unusual(directive) for directive, _ in compiled.unit.directives)
+    return is_lacking or any(_is_misread(directive) for directive, _ in compiled.unit.directives)
 
 
-def _is_unusual(directive: Directive) -> bool:
+def _is_misread(directive: Directive) -> bool:
     text = directive.argument
     if directive.name in ("if", "elif"):
         # glslang skips too much of `a && b || c`.
@@ -78,9 +48,9 @@ def text_to_validate(compiled: CompiledUnit, *, follow_line_directives: bool = T
     elif profile.is_webgl:
         text = _masked_text(compiled)
     else:
-        from glslpack.validate.respelling import respelled
+        from glslpack.validate.workarounds import with_workarounds
 
-        text = respelled(bundle)
+        text = with_workarounds(bundle)
     # GLSL has continued lines only from 4.20 on, but drivers such as Mesa take them in any version.
     text = join_continued_lines(text) if compiled.target == "gl" else text
     if follow_line_directives:

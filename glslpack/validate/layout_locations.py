@@ -1,4 +1,4 @@
-"""Matches one stage's inputs with the outputs before it as Vulkan does: by location."""
+"""Matches a stage's inputs with the previous stage's outputs as Vulkan does: by location."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ class Slot(NamedTuple):
 
     variable: Variable
     name: str
-    """The name by which code refers to it."""
+    """The name by which code refers to the variable."""
     location: int
     component: int
     type: Type

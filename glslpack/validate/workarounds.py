@@ -1,4 +1,4 @@
-"""Respells what glslang wrongly refuses in desktop GLSL, and in GLSL ES outside WebGL.
+"""Rewrites what glslang wrongly refuses in desktop GLSL, and in GLSL ES outside WebGL.
 
 Each construct is replaced by one that means the same to a type checker, so that glslang still
 judges everything around it. Only the copy that glslang is given changes.
@@ -20,8 +20,8 @@ from glslpack.syntax.unit import TranslationUnit, UnitItem
 _Edit = tuple[UnitItem, int, int, str]
 
 
-def respelled(bundle: Bundle) -> str:
-    """The bundle's text, respelled where that is needed. Every line keeps its number."""
+def with_workarounds(bundle: Bundle) -> str:
+    """The bundle's text, rewritten where that is needed. Every line keeps its number."""
     unit = bundle.unit
     shader = ResolvedUnit(unit)
     edits = [*_constant_calls(shader), *_loop_ends(shader), *_subroutines(shader)]
@@ -106,7 +106,7 @@ def _has_subroutines(unit: TranslationUnit) -> bool:
 
 
 def _directives(unit: TranslationUnit) -> Iterator[tuple[int, str]]:
-    """Each directive's line and text. As glslang pastes no tokens in an `#if`, it gets 0 or 1."""
+    """Each directive's line and text. glslang cannot paste in an `#if`, so that becomes 0 or 1."""
     pastes = False
     for piece, line, *_, verdict in unit.pieces:
         if not isinstance(piece, Directive):
