@@ -146,8 +146,8 @@ def _build(
     from glslpack.commands.choosing import sole_string
     from glslpack.config.settings import Settings
     from glslpack.link.hosting import hide_in_comments
-    from glslpack.output.results import unknown_keeps
     from glslpack.project.session import Session
+    from glslpack.project.unknown_names import unknown_keeps
     from glslpack.source.code_files import is_string_name
 
     given = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs

@@ -14,7 +14,7 @@ from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors, li
 from glslpack.hosts import entry_points
 from glslpack.options import Job
 from glslpack.output.atomic import replacing
-from glslpack.output.results import spoils_all
+from glslpack.output.results import has_global_error
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, Pass, Values, cannot_draw
@@ -69,7 +69,7 @@ def load_drawables(
     scenes = {scene: variant for (_, variant), scene in by_job.items()}
     if has_errors(diagnostics):
         passed = {scene: variant for scene, variant in scenes.items() if scene.ok}
-        if not (session.settings.keep_going and passed) or spoils_all(diagnostics):
+        if not (session.settings.keep_going and passed) or has_global_error(diagnostics):
             raise explain_errors(diagnostics, [shader for s in scenes for shader in s.shaders])
         scenes = passed
     reporter.diagnostics(diagnostics)

@@ -138,7 +138,7 @@ class Settings:
         return self.paths or self.default_inputs
 
     @property
-    def is_whole(self) -> bool:
+    def covers_all_entries(self) -> bool:
         """Whether the command is about all of the config's entries, and not only some."""
         return {*map(self.absolute, self.inputs)} >= {*map(self.absolute, self.default_inputs)}
 

@@ -51,7 +51,7 @@ class Project:
         self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
         self._given = given
         self.settings = Settings(base=base, validator=validator)
-        self._config_faults: Sequence[Diagnostic] = ()
+        self._config_errors: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)
         self.strings = Strings(self.session)
         self.open_files: list[str] = []
@@ -257,7 +257,7 @@ class Project:
         by_path: dict[str, list[Diagnostic]] = {}
         known = (report for verdict in self._verdicts.values() for report in verdict.diagnostics)
         in_code = itertools.chain(*self._code_warnings.values())
-        for diagnostic in merge_repeats([*self._config_faults, *known, *in_code]):
+        for diagnostic in merge_repeats([*self._config_errors, *known, *in_code]):
             by_path.setdefault(self._path_of(diagnostic), []).append(diagnostic)
         return by_path
 
@@ -272,9 +272,9 @@ class Project:
             self.settings = self._given or load_settings(
                 self.settings.base, (), self._flags | {"lint": True}
             )
-            self._config_faults = ()
+            self._config_errors = ()
         except GlslpackError as error:
-            self._config_faults = error.diagnostics
+            self._config_errors = error.diagnostics
         return self.settings
 
     def _follow_config(self) -> None:

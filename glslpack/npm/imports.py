@@ -15,10 +15,10 @@ from glslpack.npm.project import BundlerProject, Plan, respond
 from glslpack.npm.readers import code_dependencies
 from glslpack.npm.uses import compile_once, uses_digest
 from glslpack.options import Job, Options
-from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
 from glslpack.pipeline.mangling import name_map
 from glslpack.project.session import Session
+from glslpack.project.unknown_names import unknown_overrides
 from glslpack.source.code_files import is_string_name, split_string_name
 
 

@@ -9,9 +9,9 @@ from glslpack.npm.inlining import ModuleStrings, Outcome
 from glslpack.npm.problems import Json, problems
 from glslpack.npm.project import BundlerProject, forget_projects, respond
 from glslpack.npm.readers import code_dependencies
-from glslpack.output.results import unknown_overrides
 from glslpack.pipeline import Shader
 from glslpack.project.planning import Planner
+from glslpack.project.unknown_names import unknown_overrides
 from glslpack.source.files import source_from_text
 
 

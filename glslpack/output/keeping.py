@@ -43,7 +43,7 @@ class CarryOver:
         self._folder = settings.real(settings.output)
         self._places = {result.job.path: os.path.dirname(result.job.output) for result in results}
         # Such a build shares the folder with configured entries that it does not make.
-        is_partial = bool(settings.entries) and not settings.is_whole
+        is_partial = bool(settings.entries) and not settings.covers_all_entries
         inputs = () if is_partial else settings.inputs
         self._scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
 

@@ -4,11 +4,9 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from glslpack.diagnostics import Code, Diagnostic, close_match, failure, has_errors
-from glslpack.link.overrides import Override
-from glslpack.options import Job, Options
+from glslpack.diagnostics import Code, Diagnostic, failure, has_errors
+from glslpack.options import Job
 from glslpack.source.code_files import split_string_name
-from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
@@ -17,18 +15,6 @@ Stages = tuple[Job, ...]
 """The jobs that are linked as one program, and so are built and cached together."""
 Describe = Callable[["Shader"], Mapping[str, Any]]
 """Turns a shader into JSON data. It is sent to other processes, so it cannot be a closure."""
-
-# After one of these errors, part of an entry has not been read.
-_UNREAD = frozenset(
-    {
-        Code.MISSING_CHUNK,
-        Code.OUTSIDE_PROJECT,
-        Code.UNREADABLE,
-        Code.NOT_UTF8,
-        Code.LIMIT,
-        Code.PREPROCESSOR,
-    }
-)
 
 
 class BuildRequest(NamedTuple):
@@ -146,7 +132,7 @@ class Report(NamedTuple):
     @property
     def passed(self) -> list[Result]:
         """The results that can be written."""
-        if spoils_all(self.diagnostics):
+        if has_global_error(self.diagnostics):
             return []
         return [result for result in self.results if result.job.path not in self.failed]
 
@@ -188,13 +174,7 @@ def _of_string(uses: Sequence[Result]) -> Result:
     return next((use for use in uses if use.unchecked), uses[0])
 
 
-def doubtful(results: Sequence[Result], *, in_part: bool) -> list[Skipped]:
-    """The shaders that were judged in part, or not at all, for want of knowing their text."""
-    found = (r for r in results if r.unchecked and r.is_checked_in_part == in_part)
-    return list(dict.fromkeys(Skipped(result.job.name, result.unchecked) for result in found))
-
-
-def spoils_all(diagnostics: Iterable[Diagnostic]) -> bool:
+def has_global_error(diagnostics: Iterable[Diagnostic]) -> bool:
     """Whether an error belongs to no single shader, as a misspelt override does."""
     return has_errors(diagnostic for diagnostic in diagnostics if not diagnostic.entry)
 
@@ -206,31 +186,3 @@ def file_digest(path: str) -> str | None:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return None
-
-
-def unknown_keeps(options: Options, is_known: Callable[[str], bool]) -> list[Diagnostic]:
-    """A warning for each name to keep that no entry has."""
-    warnings = [
-        Diagnostic(
-            "warning",
-            Code.UNKNOWN_KEEP,
-            f"--keep {name} matches nothing: no entry of this build has that name",
-            help="correct the name, or remove it",
-            symbol=name,
-        )
-        for name in dict.fromkeys(options.keep)
-        if not is_known(name)
-    ]
-    return list(apply_policy(warnings, options.ignore, options.strict, ()))
-
-
-def unknown_overrides(
-    overrides: Iterable[Override], results: Sequence["Result | Shader"]
-) -> list[Diagnostic]:
-    """An error for each override that no entry knows."""
-    # An entry that could not be linked may know the name in a chunk that was not read.
-    if not results or has_errors(d for r in results for d in r.diagnostics if d.code in _UNREAD):
-        return []
-    known = frozenset().union(*(result.settable for result in results))
-    unknown = {override.name: override for override in overrides if override.name not in known}
-    return [override.unknown(close_match(name, known)) for name, override in unknown.items()]

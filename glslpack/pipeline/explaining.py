@@ -6,8 +6,8 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.hosts import DEFAULT_HOST, Host
 from glslpack.link.overrides import blamed_on_override
 from glslpack.pipeline.shader import Shader
+from glslpack.source.file_paths import relative_path
 from glslpack.source.resolver import IncludeResolver
-from glslpack.source.store import relative_path
 from glslpack.validate.reporting import injection_help
 from glslpack.validate.targets import LOADER_VERSION_NOTE, is_vulkan
 

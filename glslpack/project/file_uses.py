@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.application.use import Use
 from glslpack.config.settings import Settings
-from glslpack.project.programs import Entry, by_program, is_certain
+from glslpack.project.programs import Entry, by_program, is_explicit
 from glslpack.project.strings import StringFinder
 from glslpack.source.code_files import is_string_name
 from glslpack.syntax.language import split_stage
@@ -23,7 +23,7 @@ def with_uses(
     found = strings.application.read(loaders)
     by_path = {entry.path: entry for entry in entries}
     # What the config or a file itself says about a program goes before the code.
-    settled = {entry.path for entry in entries if is_certain(entry.program)}
+    settled = {entry.path for entry in entries if is_explicit(entry.program)}
     uses = [
         use
         for use in found.uses

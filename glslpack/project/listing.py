@@ -3,20 +3,18 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 
-from glslpack.application.search import CodeSearch
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 from glslpack.project.programs import Entry
 from glslpack.semantics.stage_words import stage_words
-from glslpack.source.code_files import is_code_file, is_script, split_string_name
+from glslpack.source.code_files import is_script
 from glslpack.source.file_paths import is_within
 from glslpack.source.files import Source
-from glslpack.source.folders import is_shader_name, shader_files, walk
+from glslpack.source.folders import is_shader_name, shader_files
 from glslpack.source.graph import IncludeGraph
-from glslpack.source.store import FileStore
-from glslpack.syntax.language import STAGE_BY_SUFFIX, split_stage
+from glslpack.syntax.language import STAGE_BY_SUFFIX
 from glslpack.syntax.outline import CodeLines, Directive
 from glslpack.syntax.tokens import blank_comments
 
@@ -99,36 +97,6 @@ def is_written_in_glsl(file: Source) -> bool:
     code = "".join(piece.masked for piece in pieces if isinstance(piece, CodeLines))
     is_hlsl = re.search(_HLSL, code) and not re.search(r"\b(?:gl_|vec[234]\b)", code)
     return set("\"'`").isdisjoint(code) and not is_hlsl
-
-
-def input_files(settings: Settings) -> tuple[set[str], set[str]]:
-    """The files that the inputs name or hold at present, and the folders that hold them.
-
-    Where the shaders may be in strings, that is all the code: any file may come to use one.
-    """
-    files: set[str] = set()
-    folders, suffixes = set(), ("",) if settings.states_stages else ()
-    for start in settings.starts(settings.inputs):
-        if not os.path.isdir(start):
-            files.add(start)
-        for folder, paths in walk(start, settings.real(settings.output), None, suffixes):
-            folders.add(folder)
-            files.update(p for p in paths if settings.is_shader_file(settings.display(p)))
-    return files.union(_code_files(settings, files)), folders
-
-
-def _code_files(settings: Settings, listed: Set[str]) -> Iterator[str]:
-    """The code in which the inputs' strings, and their uses, are looked for."""
-    root, starts = settings.real(settings.root), settings.starts(settings.inputs)
-    if any(is_code_file(split_string_name(path)[0]) for path in settings.inputs):
-        folders = [start if os.path.isdir(start) else os.path.dirname(start) for start in starts]
-    elif any(split_stage(name)[1] or stage_words(name) for name in map(os.path.basename, listed)):
-        return
-    else:
-        folders = list(filter(os.path.isdir, starts))
-    search = CodeSearch(FileStore(settings.base), root, settings.real(settings.output))
-    for folder in {*folders, *map(search.importers_folder, folders)}:
-        yield from search.files_in(folder)
 
 
 def is_named_like_shader(path: str) -> bool:

@@ -147,7 +147,7 @@ class Planner:
         settings = self._settings
         tables = {"overrides": settings.overrides, "files": settings.files}
         globs = [(key, glob) for key, table in tables.items() for glob in table if glob]
-        if not (globs and settings.is_whole):
+        if not (globs and settings.covers_all_entries):
             return
         names = list(map(settings.from_root, files))
         for key, glob in globs:

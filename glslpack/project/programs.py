@@ -57,7 +57,7 @@ class ProgramFinder:
             return staged
         stems = Counter(split_stage(e.name)[0] for e in staged if split_stage(e.name)[1])
         return [
-            e if is_certain(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
+            e if is_explicit(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
         ]
 
     def with_alternatives(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
@@ -66,7 +66,7 @@ class ProgramFinder:
         # Shaders that lack a fragment stage, by their folders.
         loose: dict[str, list[Entry]] = {}
         for program, members in programs.items():
-            if not is_certain(program) and all(m.stage in _BEFORE_FRAGMENT for m in members):
+            if not is_explicit(program) and all(m.stage in _BEFORE_FRAGMENT for m in members):
                 loose.setdefault(posixpath.dirname(program), []).extend(members)
         alternative = functools.cache(self._alternative)
         alternatives = {
@@ -117,7 +117,7 @@ def by_program(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     return programs
 
 
-def is_certain(program: str) -> bool:
+def is_explicit(program: str) -> bool:
     """Whether the config or a single file defines the program. Such keys start with NUL."""
     return program.startswith("\0")
 
@@ -137,7 +137,7 @@ def _alternative_entries(
     alternatives = [
         entry for entry in members if entry.stage in INTERMEDIATE_STAGES and entry.path not in taken
     ]
-    if is_certain(members[0].program):
+    if is_explicit(members[0].program):
         return alternatives
     stages = Counter(entry.stage for entry in members)
     nearby = loose.get(posixpath.dirname(members[0].program), [])

@@ -10,7 +10,7 @@ from glslpack.config.variants import Choice
 from glslpack.options import Job
 from glslpack.project.entries import EntryFinder
 from glslpack.project.planning import Planner
-from glslpack.project.programs import Entry, by_program, is_certain
+from glslpack.project.programs import Entry, by_program, is_explicit
 from glslpack.syntax.language import split_stage
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class SharedVertices:
 
     def _is_lone(self, entry: Entry) -> bool:
         """Whether the config gives the entry no partner in another folder."""
-        return not is_certain(entry.program) or len(self._entries.program_of(entry)) == 1
+        return not is_explicit(entry.program) or len(self._entries.program_of(entry)) == 1
 
 
 def writes_inputs(vertex: "Shader", fragment: "Shader") -> bool:

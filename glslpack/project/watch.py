@@ -1,21 +1,101 @@
-"""Waits for the system's notice that something in a set of folders has changed."""
+"""Watches a session's files, and invalidates those that change on disk."""
 
+import contextlib
 import os
 import threading
 import time
-from collections.abc import Generator, Iterable, Set
+from collections.abc import Callable, Generator, Iterable, Iterator, Set
+from typing import TYPE_CHECKING
 
+from glslpack.application.search import CodeSearch
+from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure, missing_extra
 from glslpack.output.ownership import identity
+from glslpack.semantics.stage_words import stage_words
+from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.file_paths import ancestors
+from glslpack.source.folders import walk
+from glslpack.source.store import FileStore
+from glslpack.syntax.language import split_stage
+
+if TYPE_CHECKING:
+    from glslpack.project.session import Session
 
 _QUIET_MS = 15
 _LONGEST_BURST_MS = 250
 _IDLE_MS = 100
 
 
-class FolderWatcher:
-    """Watches folders, but not those below them, until it is closed.
+def watch_session(
+    session: "Session", extra_files: Callable[[], Iterable[str]], stop: threading.Event | None
+) -> Iterator[set[str]]:
+    """The loop behind `Session.watch`."""
+    files = session.files
+    with session.lock:
+        listed, folders = _track(session, extra_files())
+    with contextlib.closing(_FolderWatcher(stop)) as watcher:
+        yield set()
+        tracked = len(files.stamps)
+        while not (stop and stop.is_set()):
+            # Events only say when to look, so it does not matter how an editor saves.
+            must_look = watcher.wait(folders)
+            with session.lock:
+                if not must_look and len(files.stamps) == tracked:
+                    continue
+                changed = files.changed() | (listed ^ _input_files(session.settings)[0])
+                session.invalidate(changed)
+                listed, folders = _track(session, extra_files())
+                tracked = len(files.stamps)
+            if changed:
+                yield changed
+
+
+def _track(session: "Session", extra_files: Iterable[str]) -> tuple[set[str], set[str]]:
+    """Stamps every file that matters. Returns the input files, and the folders to watch."""
+    settings, files = session.settings, session.files
+    listed, folders = _input_files(settings)
+    sources = {os.path.realpath(path) if os.path.islink(path) else path for path in listed}
+    extra = [form(path) for path in extra_files for form in (settings.absolute, settings.real)]
+    named = (split_string_name(settings.absolute(path))[0] for path in settings.inputs)
+    for path in (*listed, *sources, *named, *session.config_files(), *extra):
+        files.is_file(path)
+    # Following the includes stamps the chunks.
+    session.graph.reach(path for path in sources if files.is_file(path) and not is_code_file(path))
+    return listed, folders | set(map(os.path.dirname, files.stamps))
+
+
+def _input_files(settings: Settings) -> tuple[set[str], set[str]]:
+    """The files that the inputs name or contain at present, and the folders that hold them.
+
+    If the shaders may be in strings, every code file counts, since any may come to use one.
+    """
+    files: set[str] = set()
+    folders, suffixes = set(), ("",) if settings.states_stages else ()
+    for start in settings.starts(settings.inputs):
+        if not os.path.isdir(start):
+            files.add(start)
+        for folder, paths in walk(start, settings.real(settings.output), None, suffixes):
+            folders.add(folder)
+            files.update(p for p in paths if settings.is_shader_file(settings.display(p)))
+    return files.union(_code_files(settings, files)), folders
+
+
+def _code_files(settings: Settings, listed: Set[str]) -> Iterator[str]:
+    """The code files to search for strings and their uses. `listed` has the shader files."""
+    root, starts = settings.real(settings.root), settings.starts(settings.inputs)
+    if any(is_code_file(split_string_name(path)[0]) for path in settings.inputs):
+        folders = [start if os.path.isdir(start) else os.path.dirname(start) for start in starts]
+    elif any(split_stage(name)[1] or stage_words(name) for name in map(os.path.basename, listed)):
+        return
+    else:
+        folders = list(filter(os.path.isdir, starts))
+    search = CodeSearch(FileStore(settings.base), root, settings.real(settings.output))
+    for folder in {*folders, *map(search.importers_folder, folders)}:
+        yield from search.files_in(folder)
+
+
+class _FolderWatcher:
+    """Waits for the system's change notifications on some folders, without their subfolders.
 
     Watching recursively could use up the system's watches on node_modules alone.
     """

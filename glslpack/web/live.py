@@ -90,7 +90,7 @@ class LiveProject:
 
     def _list_jobs(self) -> Sequence[Diagnostic]:
         """Renews `jobs`, and returns what is wrong with the project as a whole."""
-        session, faults = self._session, self._session.config_faults
+        session, faults = self._session, self._session.config_errors
         # While the config is broken, the page keeps its entries and its picture.
         if faults:
             return faults

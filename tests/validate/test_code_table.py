@@ -46,7 +46,9 @@ def whole_shader(code, example):
 def reported_codes(project, code, example, status):
     project.write({"a.frag": whole_shader(code, example)})
     select = ("--select", code) if code in OPTIONAL_LINTS else ()
-    return {found["code"] for found in project.diagnostics("check", "a.frag", *select, status=status)}
+    return {
+        found["code"] for found in project.diagnostics("check", "a.frag", *select, status=status)
+    }
 
 
 def test_each_code_has_one_entry():
