@@ -9,7 +9,8 @@ from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.emit.depfile import Rules, depfile, read_depfile
 from glslpack.output.formats import OutputFile
 from glslpack.output.overviews import GALLERY, KeptOutputs
-from glslpack.output.ownership import OverwriteGuard, read_file, with_lf
+from glslpack.output.ownership import OverwriteGuard
+from glslpack.output.record import read_if_file, with_lf
 from glslpack.output.results import Result
 from glslpack.source.code_files import split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
@@ -23,7 +24,7 @@ def earlier_rules(settings: Settings, path: str, overwrite_guard: OverwriteGuard
     """The rules of the depfile at an absolute path. Raises GlslpackError if it is another file."""
     if path.lower().endswith(_TAKEN_SUFFIXES) or overwrite_guard.is_read_by_build(path):
         raise _refusal(settings, path, "has the name of a source or an output")
-    rules = read_depfile(os.fsdecode(with_lf(read_file(path) or b"")))
+    rules = read_depfile(os.fsdecode(with_lf(read_if_file(path) or b"")))
     if rules is None:
         raise _refusal(settings, path, "is not a depfile of glslpack's, and would be overwritten")
     return rules

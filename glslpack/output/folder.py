@@ -10,15 +10,15 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
 from glslpack.output.atomic import making_folder, write_all
+from glslpack.output.carry_over import CarryOver, folded
 from glslpack.output.formats import OutputFile, output_files
-from glslpack.output.keeping import CarryOver, folded
 from glslpack.output.lock import locked
 from glslpack.output.overviews import NAMES_RECORD, Gallery, KeptOutputs
-from glslpack.output.ownership import (
-    OverwriteGuard,
-    Recorded,
+from glslpack.output.ownership import OverwriteGuard
+from glslpack.output.record import (
+    RecordedFile,
     digest,
-    read_file,
+    read_if_file,
     read_record,
     record_text,
     with_lf,
@@ -35,8 +35,8 @@ class Changes(NamedTuple):
     """Every file that the build makes, changed or not."""
     writes: Mapping[str, bytes]
     removals: Sequence[str]
-    record: Mapping[str, Recorded]
-    interim_record: Mapping[str, Recorded]
+    record: Mapping[str, RecordedFile]
+    interim_record: Mapping[str, RecordedFile]
     """The record while files are written. It also lists what they replace, in case of a kill."""
     earlier: KeptOutputs
 
@@ -92,7 +92,7 @@ def stale_outputs(
     changes = _plan(forced, results, gallery, recorded, OverwriteGuard(forced, results))
     states = dict.fromkeys(changes.removals, "no longer built")
     for name, data in changes.writes.items():
-        if (existing := read_file(os.path.join(folder, name))) is None:
+        if (existing := read_if_file(os.path.join(folder, name))) is None:
             states[name] = "missing"
         elif with_lf(existing) != data:
             states[name] = "out of date"
@@ -108,7 +108,7 @@ def _plan(
     settings: Settings,
     results: Sequence[Result],
     gallery: Gallery | None,
-    recorded: Mapping[str, Recorded],
+    recorded: Mapping[str, RecordedFile],
     overwrite_guard: OverwriteGuard,
     failed: Set[str] = frozenset(),
 ) -> Changes:
@@ -126,7 +126,7 @@ def _plan(
         data = names_record(settings, results, carry_over.bundles)
         listed += [OutputFile(NAMES_RECORD, data)] if data else []
     for file in listed:
-        existing = read_file(path := os.path.join(folder, file.name))
+        existing = read_if_file(path := os.path.join(folder, file.name))
         overwrite_guard.check_sources(path, existing is not None)
         if existing != file.data:
             writes[file.name] = file.data
@@ -138,7 +138,7 @@ def _plan(
     for name in sorted(recorded.keys() - record.keys()):
         path = os.path.realpath(os.path.join(folder, name))
         is_free = is_within(path, folder) and not overwrite_guard.is_read_by_build(path)
-        if is_free and recorded[name].describes(read_file(path)):
+        if is_free and recorded[name].describes(read_if_file(path)):
             removals.append(name)
     interim = record | {name: recorded[name] for name in removals}
     interim |= {name: record[name]._replace(replaces=digest(old)) for name, old in replaced.items()}

@@ -9,7 +9,7 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
 from glslpack.emit.identifiers import plain_names
 from glslpack.output.overviews import NAMES_RECORD
-from glslpack.output.ownership import read_file
+from glslpack.output.record import read_if_file
 from glslpack.output.results import Result
 from glslpack.source.file_paths import relative_path
 from glslpack.syntax.tokens import names_in
@@ -28,7 +28,7 @@ class MangledBundle(NamedTuple):
 def read_names(folder: str) -> dict[str, MangledBundle]:
     """The mangled bundles in a folder, by their names. A damaged record lists none."""
     try:
-        bundles = json.loads(read_file(os.path.join(folder, NAMES_RECORD)) or b"{}")
+        bundles = json.loads(read_if_file(os.path.join(folder, NAMES_RECORD)) or b"{}")
         return {
             name: MangledBundle(str(entry), str(stage), {k: str(v) for k, v in names.items()})
             for name, (entry, stage, names) in bundles.items()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from glslpack.config.settings import Settings
-from glslpack.output.ownership import read_file, with_lf
+from glslpack.output.record import read_if_file, with_lf
 from glslpack.output.results import Result
 from glslpack.source.file_paths import relative_path
 
@@ -52,7 +52,7 @@ def overviews(
         return results if format in settings.emit else ()
 
     def read(name: str) -> bytes:
-        return with_lf(read_file(os.path.join(folder, name)) or b"")
+        return with_lf(read_if_file(os.path.join(folder, name)) or b"")
 
     def carried(name: str) -> tuple[str, Set[str]]:
         names = earlier.parts.get(name, frozenset())

@@ -18,7 +18,7 @@ from glslpack.project.file_uses import with_uses
 from glslpack.project.listing import Listings
 from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry, ProgramFinder
-from glslpack.project.spelling_files import project_around, spelling_texts
+from glslpack.project.referring_files import project_around, referring_texts
 from glslpack.source.code_files import split_string_name
 from glslpack.source.files import Source
 from glslpack.syntax.language import SHADER_SUFFIXES
@@ -77,7 +77,7 @@ class Survey:
         interface = set[str]().union(*(stage.interface for stage in self._stages))
         code = {
             path: text
-            for path, text in spelling_texts(self._tops, self._search, graph.resolver).items()
+            for path, text in referring_texts(self._tops, self._search, graph.resolver).items()
             if path not in self.shader_files and not holds_map(text, interface)
         }
         self.spelling = spelling_in(code.values())

@@ -24,7 +24,7 @@ from glslpack.hosts import COMMON_FILE, load_host
 from glslpack.hosts.neighbours import Neighbours
 from glslpack.link.overrides import Override, combine_overrides
 from glslpack.options import Job, Options
-from glslpack.output.ownership import is_output
+from glslpack.output.record import is_output
 from glslpack.output.results import Result, Stages
 from glslpack.project.programs import Entry, by_program
 from glslpack.source.code_files import is_code_file, is_string_name, split_string_name

@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Iterator, Sequence
 
-from glslpack.output.ownership import is_output
+from glslpack.output.record import is_output
 from glslpack.output.results import Skipped
 from glslpack.project.entries import CHUNK_SUFFIXES, EntryFinder, is_named_like_chunk
 from glslpack.project.libraries import folders_of, is_library

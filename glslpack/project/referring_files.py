@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from glslpack.application.importers import imports_in
 from glslpack.application.modules import ModuleLoader
 from glslpack.application.search import BUILT_FOLDERS, BUILT_SIGNS, CodeSearch, is_project
-from glslpack.output.ownership import read_file, read_record
+from glslpack.output.record import read_if_file, read_record
 from glslpack.source.code_files import CODE_SUFFIXES, OTHER_CODE_SUFFIXES, is_code_file
 from glslpack.source.encoding import decode
 from glslpack.source.file_paths import ancestors, is_within
@@ -34,7 +34,7 @@ def project_around(folder: str) -> str | None:
     return next(filter(is_project, above), None) or next(built, None)
 
 
-def spelling_texts(
+def referring_texts(
     tops: Iterable[tuple[str, int | None]], search: CodeSearch, resolver: IncludeResolver
 ) -> dict[str, str]:
     """The text of each such file, by its real path. `tops` are folders, each with a depth."""
@@ -45,7 +45,7 @@ def spelling_texts(
         is_large = search.is_too_large(path)
         if is_large and path.endswith(_DATA):
             return []
-        text = decode(read_file(path) or b"") if is_large else search.text(path)
+        text = decode(read_if_file(path) or b"") if is_large else search.text(path)
         if any(sign in text for sign in _BUILT_SIGNS):
             return []
         # Without its zero bytes, a name in UTF-16 is ASCII.

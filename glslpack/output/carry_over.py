@@ -16,7 +16,8 @@ from glslpack.output.formats import (
     file_names,
 )
 from glslpack.output.overviews import OVERVIEW_FORMATS, KeptOutputs
-from glslpack.output.ownership import Recorded, digest, identity, read_file
+from glslpack.output.ownership import identity
+from glslpack.output.record import RecordedFile, digest, read_if_file
 from glslpack.output.results import Result
 from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.file_paths import is_within, relative_path
@@ -32,7 +33,7 @@ class CarryOver:
         self,
         settings: Settings,
         results: Sequence[Result],
-        recorded: Mapping[str, Recorded],
+        recorded: Mapping[str, RecordedFile],
         failed: Set[str],
     ) -> None:
         """The entries at the real paths in `failed` keep all that they have.
@@ -72,14 +73,14 @@ class CarryOver:
         """The names of the other entries' bundles that stay, in a file or in an overview."""
         return set(map(bundle_of, self.files)).union(*self._parts.values())
 
-    def record_of(self, file: OutputFile) -> Recorded:
+    def record_of(self, file: OutputFile) -> RecordedFile:
         """What the record says of a file that this build makes."""
         if file.origin:
-            return Recorded(self._file_entries[file.name], digest(file.data))
+            return RecordedFile(self._file_entries[file.name], digest(file.data))
         is_asked = OVERVIEW_FORMATS.get(file.name) in self._settings.emit
         built = self._bundle_entries if is_asked else {}
         bundles = {**self._parts.get(file.name, {}), **built}
-        return Recorded(None, digest(file.data), dict(sorted(bundles.items())))
+        return RecordedFile(None, digest(file.data), dict(sorted(bundles.items())))
 
     def _entries_of(self, results: Sequence[Result]) -> dict[str, str]:
         from_folder = functools.cache(lambda path: relative_path(path, self._folder))
@@ -114,20 +115,20 @@ class CarryOver:
         is_replaced = self._places.get(path) == os.path.dirname(name)
         return path in self._failed or not (is_replaced or self._is_covered(path))
 
-    def _keeps(self, name: str, output: Recorded) -> bool:
+    def _keeps(self, name: str, output: RecordedFile) -> bool:
         if not output.entry or name in self._file_entries or not self._exists(name):
             return False
         # A build that makes only overviews leaves its entries' own files as they are.
         is_left = self._path(output.entry) in self._places and not bundle_suffixes(self._settings)
         return is_left or self._stays(name, output.entry)
 
-    def _is_updated(self, name: str, overview: Recorded) -> bool:
+    def _is_updated(self, name: str, overview: RecordedFile) -> bool:
         """Whether the build carries an overview on. One that is not asked for must be unedited."""
         if OVERVIEW_FORMATS[name] in self._settings.emit:
             return self._exists(name)
-        return overview.describes(read_file(self._path(name)))
+        return overview.describes(read_if_file(self._path(name)))
 
-    def _kept_bundles(self, overview: Recorded) -> dict[str, str]:
+    def _kept_bundles(self, overview: RecordedFile) -> dict[str, str]:
         # In the record of an earlier release, only the files tell which bundles an overview has.
         listed = overview.bundles or {
             bundle_of(name): output.entry for name, output in self.files.items() if output.entry
@@ -156,8 +157,8 @@ def folded(name: str) -> str:
 
 
 def _respelt(
-    recorded: Mapping[str, Recorded], names: Collection[str], folder: str
-) -> Mapping[str, Recorded]:
+    recorded: Mapping[str, RecordedFile], names: Collection[str], folder: str
+) -> Mapping[str, RecordedFile]:
     """The record with `A.frag` renamed to `a.frag`, if the build now spells that file so."""
     new = {folded(name): name for name in names if name not in recorded}
 

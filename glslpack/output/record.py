@@ -1,0 +1,92 @@
+"""The output folder's record: the files that glslpack wrote there, each with its hash."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from glslpack.source.file_paths import ancestors, relative_path
+from glslpack.source.folders import OUTPUT_RECORD
+
+RECORD_VERSION = 1
+
+
+class RecordedFile(NamedTuple):
+    """One output, as the folder's record lists it."""
+
+    entry: str | None
+    """The file's entry, relative to the output folder; None for an overview."""
+    sha256: str
+    bundles: Mapping[str, str] = {}
+    """For an overview, the entry of each bundle in it."""
+    replaces: str | None = None
+    """While a build is writing, the hash of the output that may still be in the file's place."""
+
+    def describes(self, data: bytes | None) -> bool:
+        """Whether `data` is what was written, though git may have changed its line ends."""
+        hashes = (self.sha256, self.replaces)
+        return data is not None and (digest(data) in hashes or digest(with_lf(data)) in hashes)
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def with_lf(data: bytes) -> bytes:
+    """Text as it was before a checkout gave it CRLF. Like git, this leaves binary data alone."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+def read_if_file(path: str) -> bytes | None:
+    """The bytes of a regular file, if there is one; empty if it cannot be read."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def read_record(folder: str) -> dict[str, RecordedFile]:
+    """What glslpack wrote to a folder. A damaged record lists nothing."""
+    try:
+        outputs = json.loads(read_if_file(os.path.join(folder, OUTPUT_RECORD)) or b"")["outputs"]
+        return {
+            name: RecordedFile(
+                fields["entry"] and str(fields["entry"]),
+                str(fields["sha256"]),
+                {bundle: str(entry) for bundle, entry in fields.get("bundles", {}).items()},
+                fields.get("replaces"),
+            )
+            for name, fields in outputs.items()
+            if _is_name_in_folder(name)
+        }
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _is_name_in_folder(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name) and {"", ".", ".."}.isdisjoint(name.split("/"))
+    except UnicodeError:
+        return False
+
+
+def record_text(outputs: Mapping[str, RecordedFile]) -> str:
+    """The record as JSON, one line a file, so that it merges well where it is committed."""
+    lines = (
+        f"{json.dumps(name)}: {json.dumps(_fields(outputs[name]))}" for name in sorted(outputs)
+    )
+    return f'{{"version": {RECORD_VERSION}, "outputs": {{\n' + ",\n".join(lines) + "\n}}\n"
+
+
+def _fields(output: RecordedFile) -> dict[str, object]:
+    return {key: value for key, value in output._asdict().items() if value or key == "entry"}
+
+
+def is_output(path: str) -> bool:
+    """Whether a build wrote the file at this real path."""
+    folders = ancestors(os.path.dirname(path))
+    return any(relative_path(path, folder) in read_record(folder) for folder in folders)
