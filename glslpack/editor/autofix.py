@@ -56,7 +56,7 @@ class _Fixer:
             # The places of its diagnostics have moved if another file's fix has changed it.
             if (path := project.settings.real(name)) in touched or not project.owns(path):
                 continue
-            project.failing(path)  # So that it is known which program has each diagnostic.
+            project.checker.failing(path)  # So that it is known which program has each diagnostic.
             if fixes := self._proved(path, self._compatible(path, diagnostics)):
                 touched |= self._apply(edit for fix in fixes for edit in fix.edits)
                 self.fixed.fixes.extend(fixes)

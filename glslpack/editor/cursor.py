@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from glslpack.diagnostics import Span
-from glslpack.editor.lines import piece_on
+from glslpack.editor.lines import directive_on
 from glslpack.source.files import Source
 from glslpack.syntax.cached import cached_property
 from glslpack.syntax.origins import Position
@@ -26,7 +26,7 @@ class Cursor:
         self._before = source.text[: source.line_index.offset(*at)]
         self.line = self._before.rpartition("\n")[2]
         """The text of the cursor's line, up to the cursor."""
-        self.directive = piece_on(source, at[0])
+        self.directive = directive_on(source, at[0])
 
     @cached_property
     def _tokens(self) -> list[str]:

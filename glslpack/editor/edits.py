@@ -11,7 +11,7 @@ from glslpack.source.files import Source
 from glslpack.syntax.origins import edit
 
 
-def trial_of(project: Project, edits: Sequence[Fix]) -> Trial:
+def trial_with(project: Project, edits: Sequence[Fix]) -> Trial:
     """The project with the edits made. Raises GlslpackError if the editor cannot make them."""
     texts, edits = {}, written_edits(project, edits)
     for path in dict.fromkeys(fix.span.file for fix in edits):
@@ -22,11 +22,11 @@ def trial_of(project: Project, edits: Sequence[Fix]) -> Trial:
     return Trial(project.session, texts)
 
 
-def reached(project: Project, edits: Sequence[Fix]) -> list[Stages]:
+def affected_programs(project: Project, edits: Sequence[Fix]) -> list[Stages]:
     """Every program and snippet that compiles a text which the edits change."""
     spans = (fix.span for fix in written_edits(project, edits))
     paths = dict.fromkeys(source.path for span in spans for source in sources_in(project, span))
-    return list(dict.fromkeys(stages for path in paths for stages in project.reached_by(path)))
+    return list(dict.fromkeys(stages for path in paths for stages in project.affected_by(path)))
 
 
 def _edited(source: Source, edits: Iterable[Fix]) -> str:

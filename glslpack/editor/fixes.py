@@ -20,16 +20,16 @@ from glslpack.diagnostics import (
     is_slip,
     listed,
 )
-from glslpack.editor.application_names import code_edits
 from glslpack.editor.completion import candidates_at
 from glslpack.editor.cursor import Cursor
-from glslpack.editor.edits import reached, trial_of
+from glslpack.editor.edits import affected_programs, trial_with
 from glslpack.editor.includes import NearChunks, can_include_files, unincluded_of_host
 from glslpack.editor.marks import related_places, underlined
 from glslpack.editor.names import text_at
 from glslpack.editor.places import cursors_at, sources_in, written_edits
 from glslpack.editor.porting import keeps_branches, port_to_es_300
 from glslpack.editor.project import Project
+from glslpack.editor.rename_in_code import code_edits
 from glslpack.output.results import Stages
 from glslpack.project.proof import (
     Program,
@@ -65,7 +65,7 @@ def quick_fixes(project: Project, asked: Span) -> Iterator[QuickFix]:
     source, lines = project.session.files.read(asked.file), range(asked.line, asked.end_line + 1)
     on_lines = [
         (report, span)
-        for report in project.fresh_diagnostics(source.path)
+        for report in project.checker.fresh_diagnostics(source.path)
         if (span := underlined(project, source.path, report)).line < lines.stop
         and span.end_line >= lines.start
     ]
@@ -90,7 +90,7 @@ def prove_fixes(project: Project, path: str, fixes: Sequence[QuickFix]) -> None:
     """Raises GlslpackError unless, together, they mend a file's faults and break nothing else."""
     trial, others = _mending(project, path, fixes)
     # Mending one error may uncover the next, so a program that fails proves nothing.
-    failing = project.failing(path)
+    failing = project.checker.failing(path)
     # A lint's fix is right for every shader that has that code.
     are_lints = all(fix.diagnostic.code in LINT_CODES for fix in fixes)
     claim = adds_no_error if are_lints else _leaves_alone
@@ -99,7 +99,7 @@ def prove_fixes(project: Project, path: str, fixes: Sequence[QuickFix]) -> None:
 
 def _porting(project: Project, path: str, error: Diagnostic) -> QuickFix | None:
     """The fix that ports a program to ES 3.00, if that mends the error."""
-    if not (program := project.program_with(path, error)):
+    if not (program := project.checker.program_with(path, error)):
         return None
     try:
         fix = QuickFix("Port to GLSL ES 3.00", port_to_es_300(project, program), error)
@@ -181,12 +181,14 @@ def _mending(project: Project, path: str, fixes: Sequence[QuickFix]) -> tuple[Tr
     if not all(fix.edits for fix in fixes):
         raise refusal("there is nothing to change")
     edits = list(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
-    trial = trial_of(project, edits)
+    trial = trial_with(project, edits)
     in_file = [edit for edit in written_edits(project, edits) if edit.span.file == path]
     owners: dict[Stages, list[Diagnostic]] = {}
     for fault in (fix.diagnostic for fix in fixes):
         entry = project.settings.real(fault.entry or path) if is_code_file(path) else path
-        own = project.program_with(path, fault) or next(iter(project.reached_by(entry)), ())
+        own = project.checker.program_with(path, fault) or next(
+            iter(project.affected_by(entry)), ()
+        )
         if not own:
             raise refusal("the fault is in no program")
         owners.setdefault(own, []).append(fault)
@@ -196,7 +198,7 @@ def _mending(project: Project, path: str, fixes: Sequence[QuickFix]) -> tuple[Tr
         else:
             before, after = (side.check_snippet(entry) for side in (project.session, trial.session))
             _mends(faults, in_file, before, after)
-    return trial, [stages for stages in reached(project, edits) if stages not in owners]
+    return trial, [stages for stages in affected_programs(project, edits) if stages not in owners]
 
 
 def _mends_program(

@@ -7,7 +7,7 @@ from glslpack.diagnostics import Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, of_builtin, of_constructor
 from glslpack.editor.index import ShaderIndex
-from glslpack.editor.lines import comment_on, target_on
+from glslpack.editor.lines import comment_on, include_target_on
 from glslpack.editor.names import occurrence_at, text_at
 from glslpack.editor.places import sources_in, written
 from glslpack.editor.project import Project
@@ -129,7 +129,7 @@ def _hints(index: ShaderIndex, path: str, lines: range) -> Iterator[tuple[Span, 
 
 def _included(project: Project, index: ShaderIndex, cursor: Cursor) -> Source | None:
     """The chunk that the cursor's line includes: the host's, or else a file."""
-    if not (target := target_on(cursor.source, cursor.at[0])):
+    if not (target := include_target_on(cursor.source, cursor.at[0])):
         return None
     if path := project.session.resolver.find(target, cursor.path).path:
         return project.source(path)

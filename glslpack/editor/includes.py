@@ -143,7 +143,7 @@ def unincluded(
 ) -> Iterator[tuple[TopLevelName, Fix]]:
     """The functions of other chunks that start like the cursor's word, each with its includes."""
     typed, at, near = cursor.word.lower(), _include_position(cursor), NearChunks(project, index)
-    for chunk in (file for file in near.chunks if file.path not in index.inactive_lines):
+    for chunk in (file for file in near.chunks if not index.compiles(file.path)):
         functions = {
             name.name: name
             for name in reversed(declared_in(chunk))

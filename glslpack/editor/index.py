@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from glslpack.diagnostics import Span
 from glslpack.editor.definitions import Definition, Site, of_builtin, of_macro, of_symbol
-from glslpack.editor.lines import piece_on
+from glslpack.editor.lines import directive_on
 from glslpack.editor.modules import export_of, required_by
 from glslpack.link.bundle import Bundle, BundlePart
 from glslpack.link.hosting import as_host_compiles
@@ -145,7 +145,7 @@ class ShaderIndex:
             return None
         # An override or a module may have rewritten the line, so the written one is searched.
         source = part.inclusion.source
-        written = piece_on(source, part.piece.line) or site.node
+        written = directive_on(source, part.piece.line) or site.node
         span = source.span(written.extent_of(written.subject), written.line)
         return span._replace(file=source.path)
 
@@ -229,6 +229,10 @@ class ShaderIndex:
         for inclusion, lines in skipped.items():
             by_path[inclusion.source.path] = by_path.get(inclusion.source.path, lines) & lines
         return by_path
+
+    def compiles(self, path: str) -> bool:
+        """Whether any of a file is in an active branch of this shader."""
+        return path in self.inactive_lines
 
     def _covers(self, item: UnitItem, scope: Extent, at: Position) -> bool:
         first, last = self.bundle.unit.origin(item, scope)

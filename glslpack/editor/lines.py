@@ -11,16 +11,16 @@ def missing_endifs(source: Source) -> str:
     return "#endif\n" * len(source.enclosing_conditionals(len(source.lines) + 1))
 
 
-def piece_on(source: Source, line: int) -> Directive | None:
+def directive_on(source: Source, line: int) -> Directive | None:
     """The directive that takes up a line."""
     piece = next((part for part in reversed(source.pieces) if part.line <= line), None)
     is_on = piece and line < piece.line + piece.text.count("\n")
     return piece if is_on and isinstance(piece, Directive) else None
 
 
-def target_on(source: Source, line: int) -> str | None:
+def include_target_on(source: Source, line: int) -> str | None:
     """What the include on a line names."""
-    piece = piece_on(source, line)
+    piece = directive_on(source, line)
     return lookup_target(piece) if piece and is_include(piece) else None
 
 

@@ -43,7 +43,7 @@ def inactive_spans(project: Project, path: str) -> list[Span]:
         return []
     if not is_code_file(path):
         return _joined(file, [whole_line(project, path, n) for n in _inactive_lines(project, file)])
-    strings = project.strings.written_in(path)
+    strings = project.code.strings_in(path)
     skipped = {string: _inactive_lines(project, string) for string in strings}
     if not any(skipped.values()):
         return []
@@ -89,10 +89,14 @@ def whole_line(project: Project, path: str, line: int) -> Span:
 def unused_names(project: Project, path: str) -> list[Diagnostic]:
     """The names in a file that nothing uses, unless the config makes warnings of them."""
     options, file = project.settings.options, project.source(path)
-    if not file or Code.UNUSED in (*options.select, *options.ignore) or project.failing(path):
+    if (
+        not file
+        or Code.UNUSED in (*options.select, *options.ignore)
+        or project.checker.failing(path)
+    ):
         return []
     found: list[Diagnostic] = []
-    for source in project.strings.written_in(path) if is_code_file(path) else [file]:
+    for source in project.code.strings_in(path) if is_code_file(path) else [file]:
         if not project.is_unused(source.path):
             shader = project.index(source.path).shader
             codes, resolver = frozenset({Code.UNUSED}), project.session.resolver

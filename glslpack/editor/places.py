@@ -18,7 +18,7 @@ def cursors_at(project: Project, file: Source, at: Position) -> list[Cursor]:
     offset = file.line_index.offset(*at)
     return [
         Cursor(string, string.line_index.position(inside))
-        for string in project.strings.written_in(file.path)
+        for string in project.code.strings_in(file.path)
         for inside in string.offsets_of(file.path, offset)
     ]
 
@@ -32,7 +32,7 @@ def sources_in(project: Project, span: Span) -> list[Source]:
     start, end = file.extent(span)
     return [
         string
-        for string in project.strings.written_in(file.path)
+        for string in project.code.strings_in(file.path)
         if any(
             literal and holder.path == file.path and first <= end and start <= last
             for _, holder, (first, last), literal in string.regions

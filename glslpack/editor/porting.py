@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Fix, Span
-from glslpack.editor.edits import reached
+from glslpack.editor.edits import affected_programs
+from glslpack.editor.external_names import check_not_external
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrences
-from glslpack.editor.outside_names import check_unknown_outside
 from glslpack.editor.project import Project
 from glslpack.link.bundle import TESTS
 from glslpack.output.results import Stages
@@ -31,13 +31,13 @@ def port_to_es_300(project: Project, program: Stages) -> list[Fix]:
     """
     programs, edits = [program], list[Fix]()
     while True:
-        stages = [index for jobs in programs for index in project.link(jobs)]
+        stages = [index for jobs in programs for index in project.index_cache.program(jobs)]
         if any(stage.bundle.version not in (ES_100, ES_300) for stage in stages):
             return edits
         taken = {name for index in stages for name in index.bundle.code_names}
         by_span = {fix.span: fix for index in stages for fix in _edits(project, index, taken)}
         edits = [fix for fix in by_span.values() if project.owns(fix.span.file)]
-        others = (jobs for jobs in reached(project, edits) if jobs not in programs)
+        others = (jobs for jobs in affected_programs(project, edits) if jobs not in programs)
         if not (more := [jobs for jobs in others if _is_old_program(project, jobs)]):
             return edits
         programs += more
@@ -60,7 +60,7 @@ def keeps_branches(project: Project, before: Program, after: Program) -> None:
 
 
 def _is_old_program(project: Project, jobs: Stages) -> bool:
-    is_old = all(index.bundle.version == ES_100 for index in project.link(jobs))
+    is_old = all(index.bundle.version == ES_100 for index in project.index_cache.program(jobs))
     return is_old and not project.is_unused(jobs[0].path)
 
 
@@ -78,7 +78,7 @@ def _edits(project: Project, index: ShaderIndex, taken: set[str]) -> Iterator[Fi
         hidden = index.globals.keys() & new.functions.keys()
         for name in filter(linked.declares, names & {*hidden, *new.keywords, *spellings.values()}):
             for definition in index.globals.get(name, ()):
-                check_unknown_outside(project.settings, index, definition, name)
+                check_not_external(project.settings, index, definition, name)
             spellings[name] = _unused(f"{name}_", taken)
     for source in linked.sources:
         for name, spelling in spellings.items():

@@ -5,40 +5,23 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from glslpack.config.loading import load_settings
 from glslpack.config.settings import CONFIG_NAMES, Settings
-from glslpack.diagnostics import Diagnostic, GlslpackError, has_errors, merge_repeats
+from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.editor.application import ApplicationCode
+from glslpack.editor.checker import BATCH_SIZE, Checker
 from glslpack.editor.index import ShaderIndex
-from glslpack.editor.lines import missing_endifs
-from glslpack.editor.snippets import compile_snippet
-from glslpack.editor.strings import Strings
+from glslpack.editor.index_cache import IndexCache
 from glslpack.hosts import Host
 from glslpack.output.results import Stages
-from glslpack.pipeline import Shader
-from glslpack.project.proof import Trial, compile_programs
 from glslpack.project.session import Session
 from glslpack.project.shared_vertex import writes_inputs
-from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
+from glslpack.source.code_files import is_code_file, is_string_name
 from glslpack.source.file_paths import is_within
 from glslpack.source.files import Source
 from glslpack.source.folders import is_shader_name, shader_files
 from glslpack.source.top_level import TopLevelName, declared_in
-
-# How many programs are checked between two looks at the editor's messages. The first batch of a
-# file is also the one that answers requests about that file.
-_BATCH_SIZE = 8
-
-
-class _CheckedProgram(NamedTuple):
-    """The diagnostics of a program or a snippet, and the files on which they depend."""
-
-    diagnostics: Sequence[Diagnostic]
-    files: frozenset[str]
-    strings: tuple[object, ...]
-    """The state of its strings. Most edits to the files that hold them leave that as it is."""
-    is_stale: bool = False
 
 
 class Project:
@@ -51,19 +34,14 @@ class Project:
         self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
         self._given = given
         self.settings = Settings(base=base, validator=validator)
-        self._config_errors: Sequence[Diagnostic] = ()
+        self.config_errors: Sequence[Diagnostic] = ()
         self.session = Session(self._read_settings)
-        self.strings = Strings(self.session)
+        self.code = ApplicationCode(self.session)
+        self.index_cache = IndexCache(self.session, self.code)
+        self.checker = Checker(self)
         self.open_files: list[str] = []
         """The open files, the most recently edited first."""
-        self._verdicts: dict[Stages | str, _CheckedProgram] = {}
         self._programs: dict[str, list[Stages]] = {}
-        self._served: dict[str, list[Stages]] = {}
-        """The programs that each open file had when it was last checked."""
-        self._code_warnings: dict[str, list[Diagnostic]] = {}
-        """What is wrong in the code itself, by the open file that has led to it."""
-        self._indexes: dict[Stages | str, list[ShaderIndex]] = {}
-        self._indexed_strings: dict[Stages | str, tuple[object, ...]] = {}
         self._listings: dict[str, list[str]] = {}
         self._host_chunks: dict[object, dict[str, Source]] = {}
         self._folder_times: dict[str, float] = {}
@@ -88,7 +66,7 @@ class Project:
     def invalidate(self, paths: Iterable[str]) -> None:
         """Records that these files or folders were changed, made or removed on disk."""
         changed = set(paths)
-        for path in filter(self.strings.is_listed, changed):
+        for path in filter(self.code.is_listed, changed):
             self.session.files.is_file(path)  # It is no new file, though it was never parsed.
         is_edit = all(map(self.session.files.is_edit, changed))
         before = self.settings
@@ -102,7 +80,7 @@ class Project:
         if path in stamps or is_shader_name(name) or name in CONFIG_NAMES or os.path.isdir(path):
             return True
         is_gone = not os.path.exists(path) and any(is_within(file, path) for file in stamps)
-        return is_gone or self.strings.depends_on(path)
+        return is_gone or self.code.depends_on(path)
 
     def changed_on_disk(self) -> set[str]:
         """The files and folders that changed on disk, for an editor that does not report it."""
@@ -161,7 +139,7 @@ class Project:
     def programs(self, path: str) -> list[Stages]:
         """Each variant of the programs that a file is part of; those of open entries first."""
         if _is_in_code(path):
-            return self.strings.programs(path)
+            return self.code.programs(path)
         if path not in self._programs:
             programs: list[Stages] = []
             with contextlib.suppress(GlslpackError):
@@ -171,26 +149,16 @@ class Project:
             self._programs[path] = programs
         return self._programs[path]
 
-    def program_with(self, path: str, diagnostic: Diagnostic) -> Stages:
-        """The program of a file that has this diagnostic; empty for a snippet's."""
-        checked = (stages for stages in self.programs(path) if stages in self._verdicts)
-        meant = replace(diagnostic, variant=None, other_entries=())
-        for stages in checked:
-            if any(replace(d, variant=None) == meant for d in self._verdicts[stages].diagnostics):
-                return stages
-        return ()
-
     def indexes(self, path: str) -> Iterator[ShaderIndex]:
         """The first few shaders that compile a file or, if none does, the file as a snippet."""
-        linked = (
-            shader for stages in self.programs(path)[:_BATCH_SIZE] for shader in self.link(stages)
-        )
         is_compiled = False
-        for index in (shader for shader in linked if path in shader.inactive_lines):
-            is_compiled = True
-            yield index
+        for stages in self.programs(path)[:BATCH_SIZE]:
+            for index in self.index_cache.program(stages):
+                if index.compiles(path):
+                    is_compiled = True
+                    yield index
         if not is_compiled:
-            yield self._snippet(path)
+            yield self.index_cache.snippet(path)
 
     def index(self, path: str, line: int = 1) -> ShaderIndex:
         """The shader that answers for a line of a file: if possible, one that compiles it."""
@@ -199,72 +167,20 @@ class Project:
 
     def is_unused(self, path: str) -> bool:
         """Whether no entry compiles a file."""
-        return self.index(path) in self._indexes.get(path, ())
+        return self.index_cache.is_snippet(path, self.index(path))
 
     def every_index(self, path: str) -> Iterator[ShaderIndex]:
         """Every shader of every program, and every snippet, that a file is part of."""
         for stages in self.programs(path) + self._further_programs(path):
-            yield from self._kept(stages) or self._linked(stages)
+            yield from self.index_cache.program(stages, keep=False)
         yield from self.indexes(path)
-        yield from map(self._snippet, self._snippets_with(path))
+        yield from map(self.index_cache.snippet, self._snippets_with(path))
 
-    def reached_by(self, path: str) -> list[Stages]:
+    def affected_by(self, path: str) -> list[Stages]:
         """The jobs that compile a file: those of its programs, and a job for each snippet."""
         snippets = [path] * (not self.programs(path)) + self._snippets_with(path)
-        alone = [(self._snippet(file).shader.job,) for file in snippets]
+        alone = [(self.index_cache.snippet(file).shader.job,) for file in snippets]
         return [*self.programs(path), *self._further_programs(path), *alone]
-
-    def link(self, stages: Stages) -> list[ShaderIndex]:
-        """The shaders of a program, which are kept until one of their files changes."""
-        if not self._kept(stages):
-            self._indexes[stages] = self._linked(stages)
-        return self._indexes[stages]
-
-    def failing(self, path: str) -> set[Stages]:
-        """The programs of an open file that have errors, after checking all that are due."""
-        for part in (slice(0, _BATCH_SIZE), slice(_BATCH_SIZE, None)):
-            self._check_batch(path, part)
-        return {key for key in self.programs(path) if has_errors(self._verdicts[key].diagnostics)}
-
-    def check(self) -> Iterator[str | None]:
-        """Updates the diagnostics. Each short step yields the open file it has served, if any."""
-        wanted: set[Stages | str] = set()
-        for path in (self._served.keys() | self._code_warnings.keys()).difference(self.open_files):
-            self._served.pop(path, None)
-            self._code_warnings.pop(path, None)
-        for path in self.open_files:
-            programs = self.programs(path)
-            wanted.update([*self._snippets_in(path), path, *programs])
-            self._code_warnings[path] = self.strings.warnings(path, programs)
-            if is_code_file(path):
-                # Each string has faults of its own, so the file is served once all are checked.
-                yield from (None for _ in self._check_code(path))
-                wanted.update(*map(self.strings.readings, programs))
-                yield path
-                continue
-            # One program alone comes first: it nearly always says all there is about the file.
-            for ends in itertools.pairwise(
-                [0, *range(1, len(programs) + _BATCH_SIZE, _BATCH_SIZE)]
-            ):
-                if self._check_batch(path, slice(*ends)) or not ends[0]:
-                    yield path
-        self._verdicts = {key: kept for key, kept in self._verdicts.items() if key in wanted}
-        self._indexes = {key: kept for key, kept in self._indexes.items() if key in wanted}
-        self._indexed_strings = {k: v for k, v in self._indexed_strings.items() if k in wanted}
-
-    def diagnostics(self) -> dict[str, list[Diagnostic]]:
-        """What is known to be wrong, by the real path of the file in which to show it."""
-        by_path: dict[str, list[Diagnostic]] = {}
-        known = (report for verdict in self._verdicts.values() for report in verdict.diagnostics)
-        in_code = itertools.chain(*self._code_warnings.values())
-        for diagnostic in merge_repeats([*self._config_errors, *known, *in_code]):
-            by_path.setdefault(self._path_of(diagnostic), []).append(diagnostic)
-        return by_path
-
-    def fresh_diagnostics(self, path: str) -> list[Diagnostic]:
-        """The diagnostics of one open file, after checking its first few programs if need be."""
-        self._check_batch(path, slice(0, None if is_code_file(path) else _BATCH_SIZE))
-        return self.diagnostics().get(path, [])
 
     def _read_settings(self) -> Settings:
         """The config or, while that is broken, the last one that was not."""
@@ -272,9 +188,9 @@ class Project:
             self.settings = self._given or load_settings(
                 self.settings.base, (), self._flags | {"lint": True}
             )
-            self._config_errors = ()
+            self.config_errors = ()
         except GlslpackError as error:
-            self._config_errors = error.diagnostics
+            self.config_errors = error.diagnostics
         return self.settings
 
     def _follow_config(self) -> None:
@@ -282,57 +198,20 @@ class Project:
         for name in CONFIG_NAMES:
             self.session.files.is_file(self.settings.absolute(name))
 
-    def _path_of(self, diagnostic: Diagnostic) -> str:
-        """A diagnostic's file or, for a fault in text that only the host has, its entry."""
-        names = filter(None, (diagnostic.file, diagnostic.entry, self.settings.config))
-        files = (split_string_name(self.settings.real(name))[0] for name in names)
-        paths = filter(self.session.files.is_file, files)
-        return next(paths, self.settings.real(CONFIG_NAMES[0]))
-
     def _forget(self, changed: set[str], *, is_edit: bool) -> None:
-        """Drops what depends on these paths; unless only their text changed, that is everything."""
-        is_code_edit = is_edit and all(map(is_code_file, changed))
+        """Drops what depends on these paths: everything, unless only their text was edited."""
         self._programs = {}
-        self.strings.forget()
-        if not is_edit:
-            self._listings, self._indexes, self._host_chunks = {}, {}, {}
-        for key, indexes in list(self._indexes.items()):
-            if any(not changed.isdisjoint(_files_of(index.shader)) for index in indexes):
-                del self._indexes[key]
-        names = set(map(self.settings.display, changed))
-        for warnings in self._code_warnings.values():
-            warnings[:] = [warning for warning in warnings if warning.file not in names]
-        for key, (diagnostics, files, strings, _) in self._verdicts.items():
-            # An error's advice comes from files that the entry does not include.
-            is_in_code = any(report.file in names for report in diagnostics) and is_code_edit
-            may_differ = diagnostics and (strings or is_in_code or not is_code_edit)
-            if may_differ or not (is_edit and changed.isdisjoint(files)):
-                is_moved = bool(strings) or is_in_code or not changed.isdisjoint(files)
-                kept = [report for report in diagnostics if not (is_moved and report.file in names)]
-                self._verdicts[key] = _CheckedProgram(kept, files, strings, is_stale=True)
-
-    def _is_current(self, key: Stages | str) -> bool:
-        if not (verdict := self._verdicts.get(key)) or verdict.is_stale:
-            return False
-        return verdict.strings == self.strings.state_of(key)
-
-    def _kept(self, key: Stages | str) -> list[ShaderIndex] | None:
-        """The indexes of a program or a snippet, unless the text of its strings has changed."""
-        state = self.strings.state_of(key)
-        if state and self._indexed_strings.get(key) != state:
-            self._indexed_strings[key] = state
-            self._indexes.pop(key, None)
-        return self._indexes.get(key)
+        self.code.forget()
+        if is_edit:
+            self.index_cache.forget(changed)
+        else:
+            self._listings, self._host_chunks = {}, {}
+            self.index_cache.keep_only(set())
+        self.checker.forget(changed, is_edit=is_edit)
 
     def _further_programs(self, path: str) -> list[Stages]:
         """The programs of a shader file that checking it leaves out."""
-        return [] if _is_in_code(path) else [*self._pairs_with(path), *self.strings.including(path)]
-
-    def _snippets_in(self, path: str) -> list[str]:
-        """The file if no program has it or, for a code file, the strings that none has."""
-        return (
-            self.strings.chunks(path) if is_code_file(path) else [path] * (not self.programs(path))
-        )
+        return [] if _is_in_code(path) else [*self._pairs_with(path), *self.code.including(path)]
 
     def _pairs_with(self, path: str) -> list[Stages]:
         """The programs that a file's shaders make with a shared vertex shader, as `render` does."""
@@ -340,12 +219,11 @@ class Project:
         shared = self.session.shared_vertices()
         pairs = dict.fromkeys(pair for job in jobs for pair in shared.pairs_with(job))
         programs = [tuple(replace(job, program_key=pair[1].path) for job in pair) for pair in pairs]
-        return [p for p in programs if writes_inputs(*(index.shader for index in self.link(p)))]
-
-    def _snippet(self, path: str) -> ShaderIndex:
-        if not self._kept(path):
-            self._indexes[path] = [ShaderIndex(compile_snippet(self.session, path))]
-        return self._indexes[path][0]
+        return [
+            stages
+            for stages in programs
+            if writes_inputs(*(index.shader for index in self.index_cache.program(stages)))
+        ]
 
     def _snippets_with(self, path: str) -> list[str]:
         """The project's chunks that include a file, and that no entry includes."""
@@ -356,72 +234,6 @@ class Project:
         others = (file for file in self.own_files() if file not in compiled)
         return [file for file in others if path in graph.reach([file])]
 
-    def _linked(self, stages: Stages) -> list[ShaderIndex]:
-        return self._indexed(*compile_programs(self.session, [stages], validate=False))
-
-    def _indexed(self, shaders: Sequence[Shader]) -> list[ShaderIndex]:
-        """The shaders' indexes. An unclosed `#if` is closed first, or nothing is indexed."""
-        failed = (source for shader in shaders if not shader.ok for source in shader.linked.sources)
-        if texts := {e.path: e.text + missing for e in failed if (missing := missing_endifs(e))}:
-            strings = {path: texts.pop(path) for path in list(texts) if is_string_name(path)}
-            stages = tuple(replace(s.job, text=strings.get(s.job.path)) for s in shaders)
-            closed = Trial(self.session, texts).session if texts else self.session
-            (shaders,) = compile_programs(closed, [stages], validate=False)
-        return list(map(ShaderIndex, shaders))
-
-    def _check_code(self, path: str) -> Iterator[None]:
-        """Checks the strings of a code file, and pauses after each batch that was due."""
-        for start in range(0, len(self.programs(path)) or 1, _BATCH_SIZE):
-            if self._check_batch(path, slice(start, start + _BATCH_SIZE)):
-                yield None
-
-    def _check_batch(self, path: str, part: slice) -> bool:
-        """Checks a slice of a file's programs, or the file as a snippet. False if none was due."""
-        if not part.start:
-            self._drop_outdated(path)
-        for snippet in itertools.filterfalse(self._is_current, self._snippets_in(path)):
-            faults = tuple(self.session.check_snippet(snippet))
-            self._record(snippet, [replace(self._snippet(snippet).shader, diagnostics=faults)])
-        if not (programs := [e for e in self.programs(path)[part] if not self._is_current(e)]):
-            return False
-        validate = bool(self.settings.validate)
-        try:
-            compiled = compile_programs(self.session, programs, validate=validate)
-        except GlslpackError as error:
-            linked = compile_programs(self.session, programs, validate=False)
-            compiled = [
-                [stage.with_diagnostics(error.diagnostics) for stage in row] for row in linked
-            ]
-        for stages, program in zip(programs, compiled, strict=True):
-            self._record(stages, program)
-            # Validating may have picked another reading of a string.
-            is_first_reading = len(list(self.strings.readings(stages))) == 1
-            if part.start < _BATCH_SIZE and is_first_reading and not self._kept(stages):
-                self._indexes[stages] = self._indexed(program)
-        return True
-
-    def _drop_outdated(self, path: str) -> None:
-        """Forgets the verdicts on what a file is no longer part of, as when its use has changed."""
-        programs, earlier = self.programs(path), self._served.get(path, [])
-        self._served[path] = programs
-        for stages in set(earlier).difference(programs) if earlier != programs else ():
-            self._verdicts.pop(stages, None)
-        if programs:
-            self._verdicts.pop(path, None)
-
-    def _record(self, key: Stages | str, shaders: Sequence[Shader]) -> None:
-        files = frozenset(path for shader in shaders for path in _files_of(shader))
-        for path in files:
-            self.session.files.is_file(path)  # So that `changed_on_disk` covers the host's.
-        diagnostics = [d for shader in shaders for d in shader.diagnostics]
-        strings = self.strings.state_of(key)
-        self._verdicts[key] = _CheckedProgram(diagnostics, files, strings)
-
 
 def _is_in_code(path: str) -> bool:
     return is_code_file(path) or is_string_name(path)
-
-
-def _files_of(shader: Shader) -> set[str]:
-    sources = filter(None, (*shader.linked.sources, shader.host.common))
-    return {*(source.path for source in sources), *shader.host_files}

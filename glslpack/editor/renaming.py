@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glslpack.diagnostics import Fix, GlslpackError, Span
-from glslpack.editor.application_names import (
+from glslpack.editor.code_bindings import code_places, declarations, uses_bound_at
+from glslpack.editor.cursor import Cursor
+from glslpack.editor.edits import affected_programs, trial_with
+from glslpack.editor.external_names import check_not_external
+from glslpack.editor.names import occurrence_at, occurrences
+from glslpack.editor.project import Project
+from glslpack.editor.references import Reference, meanings_of, references_to
+from glslpack.editor.rename_in_code import (
     check_accounted_for,
     check_bindings_kept,
     check_not_spliced,
     check_text_is_known,
     code_edits,
 )
-from glslpack.editor.bindings import keeps_bindings
-from glslpack.editor.cursor import Cursor
-from glslpack.editor.edits import reached, trial_of
-from glslpack.editor.names import occurrence_at, occurrences
-from glslpack.editor.outside_names import check_unknown_outside
-from glslpack.editor.project import Project
-from glslpack.editor.references import Reference, meanings_of, references_to
-from glslpack.editor.seam import code_places, declarations, sharing
+from glslpack.editor.rename_proof import keeps_meanings
 from glslpack.project.proof import adds_no_error, refusal
 from glslpack.semantics.builtins import is_reserved, is_reserved_by_webgl
 from glslpack.syntax.tokens import NAME
@@ -70,7 +70,7 @@ def _followed(project: Project, start: Cursor, name: str) -> Renamable:
         found = references_to(project, cursor, is_whole_name=True)
         references += [reference for reference in found if reference.occurrence.name == name]
         in_code |= code_places(project, meanings_of(references))
-        for other in (use for use in sharing(project, name, in_code) if use not in served):
+        for other in (use for use in uses_bound_at(project, name, in_code) if use not in served):
             served.add(other)
             pending += declarations(project, [other], name)
     return Renamable(references, in_code)
@@ -92,10 +92,10 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     ]
     with _explained(f"'{old}' cannot be renamed to '{name}'"):
         _check_outside(project, references, name)
-        same_meaning = functools.partial(keeps_bindings, old, name)
+        same_meaning = functools.partial(keeps_meanings, old, name)
         edits += code_edits(project, in_code, old, name)
-        trial = trial_of(project, edits)
-        trial.prove(reached(project, edits), same_meaning, adds_no_error)
+        trial = trial_with(project, edits)
+        trial.prove(affected_programs(project, edits), same_meaning, adds_no_error)
         if in_code:
             check_bindings_kept(project, trial, in_code, old, name)
     return edits
@@ -122,13 +122,13 @@ def _check_written(project: Project, reference: Reference) -> None:
 
 def _check_outside(project: Project, references: list[Reference], name: str) -> None:
     for index, definition in meanings_of(references):
-        check_unknown_outside(project.settings, index, definition, name)
+        check_not_external(project.settings, index, definition, name)
 
 
 def _check_always_included(project: Project, name: str) -> None:
     """Refuses a name that some file has no declaration for, as when a host joins the files."""
     strings = (
-        s for path, _ in project.strings.code(name) for s in project.strings.written_in(path)
+        s for path, _ in project.code.files_with(name) for s in project.code.strings_in(path)
     )
     for source in (*filter(None, map(project.source, project.own_files())), *strings):
         if any(name in piece.names for piece in source.pieces):

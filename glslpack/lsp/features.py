@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from glslpack.diagnostics import Fix, GlslpackError, Span
-from glslpack.editor import completion, fixes, hover, references, renaming, seam
+from glslpack.editor import code_bindings, completion, fixes, hover, references, renaming
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.folding import folds
 from glslpack.editor.names import text_at
@@ -82,10 +82,12 @@ def _named(
     project, at = workspace.span(uri, types.Range(params.position, params.position))
     if cursors := cursors_at(project, workspace.document(uri)[1], at[1:3]):
         return project, cursors[:1], None
-    name, place = seam.binding_at(project, at) or ("", None)
+    name, place = code_bindings.binding_at(project, at) or ("", None)
     # The language's own server renames a property.
-    if place and (not only_in_quotes or seam.is_in_string(project, name, place)):
-        cursors = seam.declarations(project, seam.sharing(project, name, {place}), name)
+    if place and (not only_in_quotes or code_bindings.is_in_string(project, name, place)):
+        cursors = code_bindings.declarations(
+            project, code_bindings.uses_bound_at(project, name, {place}), name
+        )
     if not cursors:
         raise NoGlslError(uri)
     return project, cursors, place
@@ -95,7 +97,7 @@ def _named(
 def _definition(workspace: Workspace, params: types.DefinitionParams) -> list[types.Location]:
     project, cursors, _ = _named(workspace, params)
     spans = [span for cursor in cursors for span in hover.definitions_at(project, cursor)]
-    spans = spans or seam.macro_entries(project, cursors[0])
+    spans = spans or code_bindings.macro_definitions(project, cursors[0])
     places = dict.fromkeys(written(project, span) for span in spans)
     return [workspace.location(project, span) for span in places]
 
@@ -105,7 +107,7 @@ def _references(workspace: Workspace, params: types.ReferenceParams) -> list[typ
     project, cursors, _ = _named(workspace, params)
     uses = [use for cursor in cursors for use in references.references(project, cursor)]
     shown = (use for use in uses if params.context.include_declaration or not use.is_declaration)
-    in_code = sorted(seam.code_places(project, references.meanings_of(uses)))
+    in_code = sorted(code_bindings.code_places(project, references.meanings_of(uses)))
     places = dict.fromkeys([*(written(project, use.occurrence.span) for use in shown), *in_code])
     return [workspace.location(project, span) for span in places]
 

@@ -207,7 +207,7 @@ class Server:
         projects = sorted(workspace.projects.values(), key=lambda e: first not in e.open_files)
         self._greyed = {}
         for project in projects:
-            for path in project.check():
+            for path in project.checker.steps():
                 if path and path not in self._greyed:
                     self._greyed[path] = list(greyed(workspace, project, path))
                 if path:
@@ -222,7 +222,7 @@ class Server:
         workspace = self._workspace
         shown: dict[str, list[types.Diagnostic]] = {}
         for project in workspace.projects.values():
-            for path, reports in project.diagnostics().items():
+            for path, reports in project.checker.diagnostics().items():
                 converted = (as_published(workspace, project, path, report) for report in reports)
                 shown.setdefault(path, []).extend(converted)
         for path in dict.fromkeys([*self._greyed, *shown, *self._published]):

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Set
 from glslpack.application.use import Use
 from glslpack.application.words import CodeWord, code_words
 from glslpack.diagnostics import Fix, Span, listed
+from glslpack.editor.application import ApplicationCode
+from glslpack.editor.code_bindings import Meanings, binding_places, is_input, uses_with
 from glslpack.editor.definitions import Definition, Occurrence
+from glslpack.editor.external_names import is_uniform_or_attribute
 from glslpack.editor.index import ShaderIndex
-from glslpack.editor.outside_names import is_fed
 from glslpack.editor.places import cursors_at, written
 from glslpack.editor.project import Project
-from glslpack.editor.seam import Meanings, is_input, places_of, uses_with
-from glslpack.editor.strings import Strings
 from glslpack.project.proof import Trial, refusal
 from glslpack.source.code_files import OTHER_CODE_SUFFIXES, is_code_file
 from glslpack.source.embedded import EmbeddedSource
@@ -53,8 +53,11 @@ def check_accounted_for(project: Project, meanings: Meanings, name: str, places:
     shared = [(i, meant) for i, meant in meanings if meant in i.shared_names]
     if not (shared := [(index, meant) for index, meant in shared if meant.kind != "struct"]):
         return
-    is_set = any(m.kind in ("member", "block") or is_fed(m, i.bundle.stage) for i, m in shared)
-    files = filter(None, (project.source(path) for path, _ in project.strings.code(name)))
+    is_set = any(
+        m.kind in ("member", "block") or is_uniform_or_attribute(m, i.bundle.stage)
+        for i, m in shared
+    )
+    files = filter(None, (project.source(path) for path, _ in project.code.files_with(name)))
     unknown = [
         file.place(word.span.line)
         for file in files
@@ -77,9 +80,9 @@ def _is_known(
         return not is_idle
     if is_idle or cursors_at(project, file, span[1:3]):
         return True
-    uses = project.strings.uses()
+    uses = project.code.uses()
     own = [] if any(is_input(*meaning) for meaning in meanings) else uses_with(uses, meanings)
-    return span in places_of((use for use in uses if use not in own), meanings[0][1].name)
+    return span in binding_places((use for use in uses if use not in own), meanings[0][1].name)
 
 
 def _check_unsearched(project: Project, meanings: Meanings, name: str) -> None:
@@ -132,10 +135,10 @@ def check_bindings_kept(
     project: Project, trial: Trial, places: Set[Span], old: str, new: str
 ) -> None:
     """Proves that each use has the bindings that it had, with those at these places renamed."""
-    before = project.strings.uses()
+    before = project.code.uses()
     for use in before:
-        taken = places_of([use], new)
-        if taken and not places.isdisjoint(places_of([use], old)):
+        taken = binding_places([use], new)
+        if taken and not places.isdisjoint(binding_places([use], old)):
             raise refusal(f"{_shown(project, min(taken))} already gives that name to the shader")
 
     def counted(uses: Iterable[Use], renamed: Set[Span]) -> Counter[tuple[Use, str, str]]:
@@ -147,7 +150,7 @@ def check_bindings_kept(
             if (name := new if place in renamed else binding.name) == new
         )
 
-    wanted, found = counted(before, places), counted(Strings(trial.session).uses(), set())
+    wanted, found = counted(before, places), counted(ApplicationCode(trial.session).uses(), set())
     # A binding that no shader had may be dropped, now that it seems to be another's.
     touched = wanted - counted(before, set())
     for key in (key for key in (*touched, *found) if wanted[key] != found[key]):

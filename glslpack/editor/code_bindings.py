@@ -7,9 +7,9 @@ from glslpack.application.words import code_words
 from glslpack.diagnostics import Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition
+from glslpack.editor.external_names import is_uniform_or_attribute
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrence_at, occurrences
-from glslpack.editor.outside_names import is_fed
 from glslpack.editor.places import cursors_at
 from glslpack.editor.project import Project
 from glslpack.source.code_files import is_code_file, split_alternative
@@ -17,7 +17,7 @@ from glslpack.source.code_files import is_code_file, split_alternative
 Meanings = Sequence[tuple[ShaderIndex, Definition]]
 
 
-def places_of(uses: Iterable[Use], name: str) -> set[Span]:
+def binding_places(uses: Iterable[Use], name: str) -> set[Span]:
     """Where the code of some uses spells a binding."""
     return {p for use in uses for b in use.bindings if b.name == name for p in b.places}
 
@@ -31,22 +31,22 @@ def uses_with(uses: Iterable[Use], meanings: Meanings) -> list[Use]:
 
 def is_input(index: ShaderIndex, meant: Definition) -> bool:
     """Whether a definition is one that a binding can name."""
-    return meant.is_global and is_fed(meant, index.bundle.stage)
+    return meant.is_global and is_uniform_or_attribute(meant, index.bundle.stage)
 
 
 def code_places(project: Project, meanings: Meanings) -> set[Span]:
     """Where the application's code names the uniforms and attributes among some definitions."""
     inputs = [meaning for meaning in meanings if is_input(*meaning)]
-    if not (inputs and any(project.strings.code(name := inputs[0][1].name))):
+    if not (inputs and any(project.code.files_with(name := inputs[0][1].name))):
         return set()
-    return places_of(uses_with(project.strings.uses(), inputs), name)
+    return binding_places(uses_with(project.code.uses(), inputs), name)
 
 
 def binding_at(project: Project, at: Span) -> tuple[str, Span] | None:
     """The uniform or attribute that code names at the start of a span, and the name's place."""
-    if not (is_code_file(at.file) and project.strings.may_bind(at.file)):
+    if not (is_code_file(at.file) and project.code.may_bind(at.file)):
         return None
-    bindings = (binding for use in project.strings.uses() for binding in use.bindings)
+    bindings = (binding for use in project.code.uses() for binding in use.bindings)
     named = ((b.name, place) for b in bindings for place in b.places if place.file == at.file)
     return next((pair for pair in named if pair[1][1:3] <= at[1:3] <= pair[1][3:]), None)
 
@@ -56,10 +56,10 @@ def is_in_string(project: Project, name: str, place: Span) -> bool:
     return any(word.span == place and word.role == "string" for word in words)
 
 
-def sharing(project: Project, name: str, places: set[Span]) -> list[Use]:
+def uses_bound_at(project: Project, name: str, places: set[Span]) -> list[Use]:
     """The uses whose binding of a name is spelt at one of these places."""
-    uses = project.strings.uses() if places else ()
-    return [use for use in uses if not places.isdisjoint(places_of([use], name))]
+    uses = project.code.uses() if places else ()
+    return [use for use in uses if not places.isdisjoint(binding_places([use], name))]
 
 
 def declarations(project: Project, uses: Iterable[Use], name: str) -> list[Cursor]:
@@ -79,7 +79,7 @@ def _declared(index: ShaderIndex, name: str) -> Iterator[Span]:
             yield from (span for span in map(index.site_span, meant.sites) if span and span.file)
 
 
-def macro_entries(project: Project, cursor: Cursor) -> list[Span]:
+def macro_definitions(project: Project, cursor: Cursor) -> list[Span]:
     """Where the application's code defines the macro at the cursor."""
     index = project.index(cursor.path, cursor.at[0])
     start, use = occurrence_at(index, cursor.path, cursor.at), index.shader.job.use

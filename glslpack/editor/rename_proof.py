@@ -43,7 +43,7 @@ class _ChangeError(Exception):
     """An edit changes what code means. The argument is the line of the bundle, if one is known."""
 
 
-def keeps_bindings(old_name: str, new_name: str, before: Program, after: Program) -> None:
+def keeps_meanings(old_name: str, new_name: str, before: Program, after: Program) -> None:
     """The claim that a program differs only in the spelling of a name, in every branch."""
     between_stages = _Pairing()
     for old, new in zip(map(ShaderIndex, before), map(ShaderIndex, after), strict=True):

@@ -14,7 +14,7 @@ from glslpack.project.proof import refusal
 from glslpack.syntax.tokens import names_in
 
 
-def check_unknown_outside(
+def check_not_external(
     settings: Settings, index: ShaderIndex, meant: Definition, name: str
 ) -> None:
     """Raises GlslpackError if `name`, as a definition's name, means something outside the code."""
@@ -32,7 +32,7 @@ def check_unknown_outside(
     host = index.shader.host
     known = {*host.entry_points, *host.open_macros, *host.inputs}
     known.update(*(part.piece.names for part in index.bundle.parts if part.is_generated))
-    if is_fed(meant, index.bundle.stage):
+    if is_uniform_or_attribute(meant, index.bundle.stage):
         _check_unpaired(index, name)
         # Without a host, only glslpack's own preview feeds anything.
         if host.name != load_host().name:
@@ -57,7 +57,7 @@ def _configured_names(settings: Settings, job: Job) -> set[str]:
     return {*names_in(inputs), *job.options.keep, *(override.name for override in overrides)}
 
 
-def is_fed(definition: Definition, stage: str) -> bool:
+def is_uniform_or_attribute(definition: Definition, stage: str) -> bool:
     """Whether it is a uniform or an attribute."""
     qualifiers = definition.symbol.qualifiers if definition.symbol else ()
     return not {"uniform", "attribute", "in" if stage == "vert" else ""}.isdisjoint(qualifiers)

@@ -34,7 +34,7 @@ class _Contents(NamedTuple):
     warnings: Sequence[Diagnostic] = ()
 
 
-class Strings:
+class ApplicationCode:
     """Finds strings by the files that they are written in. Call `forget` after any change."""
 
     def __init__(self, session: Session) -> None:
@@ -63,7 +63,7 @@ class Strings:
     def uses(self) -> Sequence[Use]:
         """The uses in all of the project's code."""
         if self._uses is None:
-            paths = [path for path, text in self.code() if may_have_shaders(text)]
+            paths = [path for path, text in self.files_with() if may_have_shaders(text)]
             self._uses = self._session.strings.application.read(paths).uses if paths else ()
         return self._uses
 
@@ -86,7 +86,7 @@ class Strings:
         found = application.read(application.loaders_of([path])).warnings
         return self._session.heeded([w for w in found if w.file and real(w.file) in files])
 
-    def written_in(self, path: str) -> list[EmbeddedSource]:
+    def strings_in(self, path: str) -> list[EmbeddedSource]:
         """Every reading of every string that has text in a code file. Shaders come first."""
         if path not in self._written:
             programs, chunks, _ = self._read(path)
@@ -125,11 +125,11 @@ class Strings:
             files = (file.path for source in self._sources(strings) for file in source.files)
             return path in files or path in graph.reach(strings)
 
-        files = (f for f, text in self.code() if may_hold_glsl(text) and may_have_it(f, text))
+        files = (f for f, text in self.files_with() if may_hold_glsl(text) and may_have_it(f, text))
         readings = (r for f in files for stages in self.programs(f) for r in self.readings(stages))
         return list(filter(has_it, dict.fromkeys(readings)))
 
-    def code(self, word: str = "") -> Iterator[tuple[str, str]]:
+    def files_with(self, word: str = "") -> Iterator[tuple[str, str]]:
         """The path and the text of each of the project's own code files that has a word."""
         self._is_in_use = True
         search, root = self._session.strings.application.search, self._session.resolver.root
