@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from glslpack.application.given_values import ValueReader
 from glslpack.application.handovers import Handover, slots_in, slots_of
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Trace
+from glslpack.application.uniform_values import ValueReader
 from glslpack.application.use import Binding
 from glslpack.application.values import (
     ForeignCall,

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from glslpack.application import library, strings, terms
+from glslpack.application import standard_library, strings, terms
 from glslpack.application.evaluator import Evaluator, Frame
-from glslpack.application.library import Invocation
 from glslpack.application.loading import TextLoader
 from glslpack.application.recognition import language_of_marker, may_hold_glsl, registered_chunks
 from glslpack.application.sought import sought_texts
+from glslpack.application.standard_library import Invocation
 from glslpack.application.terms import Call, Function, Member, Name, Template, Term
 from glslpack.application.trace import Search, Trace
 from glslpack.application.values import (
@@ -146,14 +146,14 @@ class Calls:
         if isinstance(owner, Items):
             owner.is_open |= call.name in _MUTATORS
         if isinstance(owner, Text | Items | int | float):
-            return library.call_method(owner, call)
+            return standard_library.call_method(owner, call)
         if isinstance(owner, Closure) and call.name == "bind":
             return owner
         if isinstance(owner, Closure | Unknown) and call.name == "call":
             shifted = Record({str(index): value for index, value in enumerate(call.values[1:])})
             return self._invoke(owner, first, call._replace(arguments=shifted))
         if isinstance(owner, Record) and call.is_python and not owner.is_open:
-            return library.call_method(owner, call)
+            return standard_library.call_method(owner, call)
         if not isinstance(owner, Record | Namespace) and call.name.startswith("replace"):
             # What goes into an unknown string is only a part of a shader.
             inserted = strings.as_text(call.argument(1), call.site)
@@ -192,7 +192,9 @@ class Calls:
             this = this if isinstance(this, Record) else Record(is_open=True)
             return self.run(callee, this, call.arguments) if is_followed else UNKNOWN
         if isinstance(callee, Unknown):
-            if result := library.call_function(callee, call) or self._built_in(callee, call):
+            if result := standard_library.call_function(callee, call) or self._built_in(
+                callee, call
+            ):
                 return result[0]
             call = call._replace(name=callee.name or call.name)
         made = Record(is_open=True, depth=len(self._evaluator.decisions))
@@ -320,8 +322,8 @@ class Calls:
             if isinstance(result, Text) and result.literals and result.known:
                 return Text(result.pieces, site, (result,))
         text = strings.as_text(evaluator.evaluate(template), site)
-        if library.is_dedent(name):
-            return library.dedented(text, call)
+        if standard_library.is_dedent(name):
+            return standard_library.dedented(text, call)
         is_unchanged = name == "raw" or language_of_marker(name)
         return strings.concatenate([text], site) if is_unchanged else strings.with_gap(text, site)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from glslpack.application import library, strings, terms
+from glslpack.application import standard_library, strings, terms
 from glslpack.application.operators import operate
 from glslpack.application.scopes import Assignments, Scope
 from glslpack.application.terms import Import, Member, Module, Name, Spread, Term
@@ -218,7 +218,7 @@ class Evaluator:
             return owner  # A loader has made a module of a file.
         if not isinstance(owner, Record):
             name = name_of(owner)
-            return library.CONSTANTS.get((name, key)) or Unknown(key, name)
+            return standard_library.CONSTANTS.get((name, key)) or Unknown(key, name)
         if key in self._trace.table_keys and owner.made_by and not owner.find(key):
             # A library has made it, and the code is about to put something into it.
             owner.fields[key] = Record(is_open=True, depth=owner.depth, made_by=owner.made_by)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from glslpack.application.bindings import BindingFinder
 from glslpack.application.drafts import Draft, Drafter
-from glslpack.application.edits import edited_files
+from glslpack.application.edited_files import edited_files
 from glslpack.application.gaps import fill_gaps
 from glslpack.application.handovers import handovers
 from glslpack.application.loading import TextLoader

@@ -122,7 +122,7 @@ class Application:
         from glslpack.application.findings import findings
         from glslpack.application.loading import TextLoader
         from glslpack.application.trace import Trace
-        from glslpack.application.tracing import trace_files
+        from glslpack.application.tracer import trace_files
 
         trace = Trace.for_hosts(self._hosts)
         for path in filter(self.search.is_too_large, paths):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from glslpack.application.library import Invocation
+from glslpack.application.standard_library import Invocation
 from glslpack.application.terms import PATTERN
 from glslpack.application.values import Record, Value, records_in, texts_in
 

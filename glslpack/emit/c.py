@@ -5,9 +5,9 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 
+from glslpack.emit import BANNER
 from glslpack.emit.arrays import rows, spirv_words
 from glslpack.emit.identifiers import SPIRV_SUFFIX, name_constants
-from glslpack.emit.modules import BANNER
 
 # What C99 promises for a string, after its pieces are joined.
 _LONGEST_LITERAL = 4095

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from glslpack.emit import BANNER
 from glslpack.emit.arrays import spirv_words
 from glslpack.emit.identifiers import SPIRV_SUFFIX, name_constants
-from glslpack.emit.modules import BANNER
 
 # This goes on each item, because `include!` takes no attribute for a whole module.
 _ALLOW_UNUSED = "#[allow(dead_code)]\n"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from glslpack.emit.modules import url_path
+from glslpack.emit.javascript import url_path
 from glslpack.syntax.origins import LineIndex
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from glslpack.emit.modules import BANNER
+from glslpack.emit import BANNER
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.types import INT
 

@@ -88,9 +88,9 @@ def _contents(
     bundle = result.job.output
     match name.removeprefix(bundle):
         case ".js":
-            from glslpack.emit import modules
+            from glslpack.emit import javascript
 
-            return modules.module(result.data.decode(), result.names).encode()
+            return javascript.module(result.data.decode(), result.names).encode()
         case ".d.ts":
             return result.types.encode()
         case ".h":

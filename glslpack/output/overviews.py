@@ -60,11 +60,11 @@ def overviews(
 
     kept_modules = {name.removesuffix(".js") for name in earlier.files if name.endswith(".js")}
     if made("js") or (kept_modules and INDEX_MODULE in earlier.parts):
-        from glslpack.emit import modules
+        from glslpack.emit import javascript
 
         names = sorted({result.job.output for result in made("js")} | kept_modules)
-        yield INDEX_MODULE, modules.index_module(names)
-        yield "index.d.ts", modules.index_declarations(names)
+        yield INDEX_MODULE, javascript.index_module(names)
+        yield "index.d.ts", javascript.index_declarations(names)
     if made("manifest") or earlier.parts.get(MANIFEST):
         yield MANIFEST, _manifest(settings, made("manifest"), *carried(MANIFEST))
     if made("rust") or earlier.parts.get(RUST_MODULE):

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from glslpack.application.mentions import mentions_in
 from glslpack.application.search import CodeSearch
-from glslpack.application.spelt_names import spelling_in
 from glslpack.optimize.mangling import holds_map
 from glslpack.optimize.name_roles import roles_in
 from glslpack.options import Job, Mangling
@@ -80,7 +80,7 @@ class Survey:
             for path, text in referring_texts(self._tops, self._search, graph.resolver).items()
             if path not in self.shader_files and not holds_map(text, interface)
         }
-        self.spelling = spelling_in(code.values())
+        self.spelling = mentions_in(code.values())
         self.shaders = [stage.shader for stage in self._stages]
         """Every stage, linked."""
         self._entries = {shader.job.path for shader in self.shaders}

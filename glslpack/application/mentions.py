@@ -20,7 +20,7 @@ _IMPORT = re.compile(r"""\b(?:from|import|require|bundle)\s*\(?\s*(["'`]).*?\1""
 _QUOTED_FILE = re.compile(r"""(?<![\w.}-])((?:[\w.-]*+\})?[\w.-]++)["'`?]""")
 
 
-class Spelling(NamedTuple):
+class Mentions(NamedTuple):
     """What some code spells."""
 
     names: set[str]
@@ -54,8 +54,8 @@ class Spelling(NamedTuple):
         )
 
 
-def spelling_in(texts: Iterable[str]) -> Spelling:
-    found = Spelling(*(set() for _ in Spelling._fields))
+def mentions_in(texts: Iterable[str]) -> Mentions:
+    found = Mentions(*(set() for _ in Mentions._fields))
     for text in texts:
         found.names.update(names_in(_without_look_ups(text)))
         found.starts.update(_START_OF_NAME.findall(text))
