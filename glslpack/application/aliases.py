@@ -16,7 +16,8 @@ _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/"
 _TRAILING_COMMA = rf"{_STRING}|,(?=\s*[]}}])"
 
-_Found = list[tuple[str, str]]
+_Places = list[tuple[str, str]]
+"""Pairs of a folder or a file, and the path below it."""
 
 
 class _Paths(NamedTuple):
@@ -25,11 +26,11 @@ class _Paths(NamedTuple):
     base_url: str | None = None
     patterns: Mapping[str, Any] | None = None
     folder: str = ""
-    """That of the file which has the patterns."""
+    """The folder of the config that states the patterns."""
 
 
 class ConfigAliases:
-    """The resolver's `ToolAliases`. A config is read when a target needs it, and only once."""
+    """The `ToolAliases` of tsconfig.json and vite.config. Each is read once, when first needed."""
 
     def __init__(self, files: FileStore, root: str) -> None:
         self._files, self._root = files, root
@@ -37,8 +38,8 @@ class ConfigAliases:
         self._vite: dict[str, Sequence[tuple[str, str]]] = {}
         self._typescript: dict[str, list[_Paths]] = {}
 
-    def find(self, target: str, beside: str) -> _Found:
-        """The places that the configs at and above a folder give a target, the nearest first."""
+    def find(self, target: str, beside: str) -> _Places:
+        """Returns where the configs at and above `beside` say that a target is, nearest first."""
         if target.startswith(("./", "../")) or not target.strip("."):
             return []
         own = beside.partition(os.sep + "node_modules")[0]
@@ -64,7 +65,7 @@ class ConfigAliases:
         except GlslpackError:
             return ""
 
-    def _by_vite(self, target: str, folder: str) -> _Found:
+    def _by_vite(self, target: str, folder: str) -> _Places:
         if not (config := self._first(folder, _VITE_NAMES)):
             return []
         if config not in self._vite:
@@ -145,7 +146,7 @@ def _listed(value: object) -> list[Any]:
 
 
 def _substituted(target: str, patterns: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """The places that TypeScript's `paths` give a target, by the pattern with the longest start."""
+    """The places that TypeScript's `paths` give a target. The longest matching prefix wins."""
     fitting = [
         (len(start), pattern, target[len(start) : len(target) - len(end)])
         for pattern in patterns

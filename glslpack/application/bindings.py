@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glslpack.application.handovers import Handover, slots_in, slots_of
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import Trace
-from glslpack.application.uniform_values import ValueReader
+from glslpack.application.uniform_values import UniformValueReader
 from glslpack.application.use import Binding
 from glslpack.application.values import (
     ForeignCall,
@@ -27,16 +27,16 @@ _NAME = re.compile(r"[A-Za-z_]\w*(?=$|[.\[])")
 
 
 class Inputs(NamedTuple):
-    """What the code gives one program."""
+    """The uniforms, attributes and geometry that the code gives one program."""
 
     bindings: tuple[Binding, ...] = ()
     table: BindingRule | None = None
-    """The rule for a table of uniforms that is known in full, and beyond which none is set."""
+    """The rule of the program's table of uniforms, if that is fully known and sets them all."""
     geometry: str = ""
 
 
 class BindingFinder:
-    """Reads one trace."""
+    """Finds the `Inputs` of the programs in one trace, by the hosts' binding rules."""
 
     def __init__(
         self, trace: Trace, seam_of: Callable[[str], InputRules], loader: TextLoader
@@ -51,7 +51,7 @@ class BindingFinder:
             return Inputs()
         seam = self._seam_of(handover.host or handover.rule_host)
         if not (own := handover.call):
-            # Who takes the object is not known, so no value's type is.
+            # The values' types depend on the library that takes the object, which is not known.
             untyped = (b._replace(type="") for b in self._of_object(handover.program, seam))
             return Inputs(_merged(untyped))
         meshes = [
@@ -69,12 +69,11 @@ class BindingFinder:
             )
             for call in given if rule.program else [own] * (own.name in rule.calls):
                 table = slots_of(call)(rule.table) if rule.table else None
-                reader = ValueReader(seam, rule.color_names, self._loader)
-                found += (
-                    self._of_table(table, rule, reader)
-                    if rule.table
-                    else self._of_call(call, rule, reader)
-                )
+                reader = UniformValueReader(seam, rule.color_names, self._loader)
+                if rule.table:
+                    found += _of_table(table, rule, reader)
+                else:
+                    found += self._of_call(call, rule, reader)
                 if rule.sets_all and isinstance(table, Record) and not table.is_open:
                     whole = rule
         kinds = (seam.geometries.get(shape.made_by.name) for shape in shapes if shape.made_by)
@@ -87,28 +86,17 @@ class BindingFinder:
         """The uniforms of an object with shaders."""
         for rule in (rule for rule in seam.bindings.values() if not rule.calls):
             table = slots_in({"this": shader})(rule.table)
-            yield from self._of_table(
-                table, rule, ValueReader(seam, rule.color_names, self._loader)
-            )
-
-    def _of_table(self, table: Value, rule: BindingRule, reader: ValueReader) -> Iterator[Binding]:
-        for record in records_in(table):
-            for key, sites in record.sites.items():
-                is_set = key in record.fields or bool(record.made_by)
-                if (is_set or not record.is_open) and (name := _NAME.match(key)):
-                    places = tuple(filter(None, (_span(site, name[0]) for site in sites)))
-                    values = _values_of(record.fields.get(key), rule.inner)
-                    type = reader.type_of(values[0]) if key == name[0] else ""
-                    binding = Binding(rule.kind, name[0], places, is_set, type)
-                    yield reader.with_value(binding, key, values)
+            reader = UniformValueReader(seam, rule.color_names, self._loader)
+            yield from _of_table(table, rule, reader)
 
     def _of_call(
-        self, call: ForeignCall, rule: BindingRule, reader: ValueReader
+        self, call: ForeignCall, rule: BindingRule, reader: UniformValueReader
     ) -> Iterator[Binding]:
+        """Yields the bindings of a call about one name, and of the setters that take its result."""
         given = slots_of(call)(rule.name)
-        if not (
-            isinstance(given, Text) and given.site and (name := _NAME.match(given.known or ""))
-        ):
+        if not (isinstance(given, Text) and given.site):
+            return
+        if not (name := _NAME.match(given.known or "")):
             return
         first = given.pieces[0]
         site = Site(first.file, first.origin) if isinstance(first, Region) else given.site
@@ -119,10 +107,8 @@ class BindingFinder:
         typed = binding._replace(type=reader.type_of(value)) if is_whole else binding
         yield reader.with_value(typed, key, [value])
         for setter in self._named(rule.setters):
-            location, values = (
-                setter.arguments.fields.get("0"),
-                [*setter.arguments.fields.values()][1:],
-            )
+            location = setter.arguments.fields.get("0")
+            values = [*setter.arguments.fields.values()][1:]
             if _is_one_of(location, [call.result]) and location is next(leaves(location)):
                 type = rule.setters[setter.name]
                 # A matrix comes after the flag that would transpose it.
@@ -131,8 +117,21 @@ class BindingFinder:
                 yield reader.with_value(typed, key, [Items(values) if value is None else value])
 
 
+def _of_table(table: Value, rule: BindingRule, reader: UniformValueReader) -> Iterator[Binding]:
+    """Yields a binding for each name that the code sets, or looks up, in a table of uniforms."""
+    for record in records_in(table):
+        for key, sites in record.sites.items():
+            is_set = key in record.fields or bool(record.made_by)
+            if (is_set or not record.is_open) and (name := _NAME.match(key)):
+                places = tuple(filter(None, (_span(site, name[0]) for site in sites)))
+                values = _values_of(record.fields.get(key), rule.inner)
+                type = reader.type_of(values[0]) if key == name[0] else ""
+                binding = Binding(rule.kind, name[0], places, is_set, type)
+                yield reader.with_value(binding, key, values)
+
+
 def _values_of(entry: Value, key: str) -> list[Value]:
-    """An entry's first value and its last. three.js's Uniform takes the first as its argument."""
+    """Returns the first and the last value of `entry[key]`. A constructor may give the first."""
     if not key:
         return [entry]
     if not isinstance(entry := next(leaves(entry)), Record):
@@ -147,12 +146,12 @@ def _is_one_of(value: Value, objects: Sequence[Record]) -> bool:
 
 
 def _span(site: Site, name: str) -> Span | None:
-    """Where a name is spelt in some code, by the real path; None if it is worked out."""
+    """The span of a name within some code; None if the code computes the name."""
     word = re.search(rf"\b{name}\b", site.text)
     if not word:
         return None
     start = site.extent[0]
-    return site.file.span((start + word.start(), start + word.end()))._replace(file=site.file.path)
+    return Site(site.file, (start + word.start(), start + word.end())).span
 
 
 def _merged(bindings: Iterable[Binding]) -> tuple[Binding, ...]:

@@ -1,4 +1,4 @@
-"""Works out calls: to the project's own functions, to the languages', and to all others."""
+"""Evaluates calls: to the project's own functions, to built-in ones, and to libraries."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from glslpack.application.recognition import language_of_marker, may_hold_glsl, 
 from glslpack.application.sought import sought_texts
 from glslpack.application.standard_library import Invocation
 from glslpack.application.terms import Call, Function, Member, Name, Template, Term
-from glslpack.application.trace import Search, Trace
+from glslpack.application.trace import ReplaceCall, Trace
 from glslpack.application.values import (
     UNKNOWN,
     Choice,
@@ -32,7 +32,7 @@ from glslpack.application.values import (
 )
 
 MAX_CALL_DEPTH = 12
-# A function whose calls have taken this many steps is an engine, and counts as a library's.
+# Once a function's calls have taken this many steps, it is treated as a library's.
 MAX_STEPS_OF_FUNCTION = 200_000
 # A longer function is followed only if it has to do with shaders.
 _SHORT_FUNCTION = 400
@@ -44,7 +44,7 @@ _QUERIES = re.compile(
     r"includes|(?:last)?[iI]ndexOf|(?:starts|ends)[wW]ith|search|find|count|match(?:All)?|test|exec"
 )
 _PROMISE_METHODS = ("then", "catch", "finally")
-# Of a file's path, these make an object with one of the `_READS`, or else the text itself.
+# Given a path, an opener returns an object with one of the `_READS`, and a reader returns the text.
 _OPENERS = ("fetch", "open")
 _READERS = "readFile readFileSync readTextFile glslify glsl file load loadAsync".split()
 _RESPONSES = ("responseText", "response")
@@ -121,7 +121,7 @@ class Calls:
         for path, text in sought_texts(owner, call):
             self._trace.sought.setdefault(path, set()).add(text)
         if call.name in ("replace", "replaceAll"):
-            self._trace.searches += _searches(first, owner)
+            self._trace.replacements += _replace_calls(first, owner)
         if call.name in _PROMISE_METHODS and holds_shader(owner):
             is_called = call.name == "then" and _is_callable(first)
             given = call._replace(arguments=Record({"0": owner}))
@@ -133,7 +133,7 @@ class Calls:
             return loaded
         is_object = isinstance(owner, Record) and terms.PATTERN not in owner.fields
         if _QUERIES.fullmatch(call.name) and not (is_object or isinstance(owner, Namespace)):
-            self._trace.unsettled.update(t.site for v in (owner, first) for t in texts_in(v))
+            self._trace.irreplaceable.update(t.site for v in (owner, first) for t in texts_in(v))
             return UNKNOWN
         if isinstance(owner, Choice) and len(made := _library_objects(owner)) == 1:
             owner = made[0]
@@ -170,6 +170,7 @@ class Calls:
         return distribute(lambda path: self._loader.file_at(path, call.site) or UNKNOWN, address)
 
     def _each(self, items: Value, closure: Closure, call: Invocation) -> Value:
+        """Returns the result of `items.map(closure)` or `items.forEach(closure)`."""
         if not self._is_worth_following(closure, UNKNOWN, Record({"0": items})):
             return UNKNOWN
 
@@ -192,16 +193,15 @@ class Calls:
             this = this if isinstance(this, Record) else Record(is_open=True)
             return self.run(callee, this, call.arguments) if is_followed else UNKNOWN
         if isinstance(callee, Unknown):
-            if result := standard_library.call_function(callee, call) or self._built_in(
-                callee, call
-            ):
+            result = standard_library.call_function(callee, call) or self._built_in(callee, call)
+            if result:
                 return result[0]
             call = call._replace(name=callee.name or call.name)
         made = Record(is_open=True, depth=len(self._evaluator.decisions))
         return self._foreign(call, made, this)
 
     def _built_in(self, callee: Unknown, call: Invocation) -> tuple[Value] | None:
-        """The result of a function that needs the evaluator: one that sets fields, or the DOM's."""
+        """Like `standard_library.call_function`, for the functions that need the evaluator."""
         first = call.argument(0)
         if (callee.owner, callee.name) == ("Object", "assign") and isinstance(first, Record):
             for other in call.values[1:]:
@@ -223,25 +223,30 @@ class Calls:
             return (resolve.fields[_RESOLVED],)
         is_reader = callee.name in (*_OPENERS, *_READERS) and holds_shader(first)
         if is_reader and holds_shader(text := self._file_at(first, call)):
-            # Node gives a callback the error first.
-            given = {"0": None, "1": text} if callee.name == "readFile" else {"0": text}
-            callback = next((v for v in call.values[1:] if _is_callable(v)), None)
-            if callback:
-                self._invoke(callback, UNKNOWN, call._replace(arguments=Record(given, True)))
-            return (Record({_CONTENTS: text}, True) if callee.name in _OPENERS else text,)
+            return (self._loaded(callee.name, text, call),)
         if callee.name in _ELEMENT_GETTERS and isinstance(first, Text):
-            page = self._evaluator.frame.scope.page
-            element = page and page.elements.get((first.known or "").rpartition("#")[2])
-            if not element:
-                return (UNKNOWN,)
-            text, kind = self._evaluator.evaluate(element.text), element.type
-            tag = Record({"type": strings.computed(kind, call.site)}, is_open=True)
-            tag.fields.update(dict.fromkeys(_ELEMENT_TEXTS, text))
-            return (tag,)
+            return (self._script_tag(first, call),)
         return None
 
+    def _loaded(self, function: str, text: Value, call: Invocation) -> Value:
+        """Returns what a function that loads a file's text returns, and calls its callback."""
+        # Node gives a callback the error first.
+        given = {"0": None, "1": text} if function == "readFile" else {"0": text}
+        if callback := next(filter(_is_callable, call.values[1:]), None):
+            self._invoke(callback, UNKNOWN, call._replace(arguments=Record(given, is_open=True)))
+        return Record({_CONTENTS: text}, is_open=True) if function in _OPENERS else text
+
+    def _script_tag(self, selector: Text, call: Invocation) -> Value:
+        """Returns the DOM's object for the script tag that an id or a selector names."""
+        page = self._evaluator.frame.scope.page
+        element = page and page.elements.get((selector.known or "").rpartition("#")[2])
+        if not element:
+            return UNKNOWN
+        texts = dict.fromkeys(_ELEMENT_TEXTS, self._evaluator.evaluate(element.text))
+        return Record({"type": strings.computed(element.type, call.site), **texts}, is_open=True)
+
     def _foreign(self, call: Invocation, result: Record, owner: Value = None) -> Record:
-        """Notes a call to a library. What it makes starts with the properties of its options."""
+        """Records a call to a library. A host's object starts with its options' properties."""
         result.made_by = made = ForeignCall(
             call.name, call.arguments, call.site, self._evaluator.decisions, result, owner
         )
@@ -287,7 +292,7 @@ class Calls:
         return this if has_constructor else self._construct(_base_of(made_class), this, call)
 
     def run(self, closure: Closure, this: Value, arguments: Record) -> Value:
-        """The result of one of the project's own functions."""
+        """Evaluates the body of one of the project's own functions, and returns its result."""
         evaluator, function = self._evaluator, closure.function
         if function in self._running or len(self._running) >= MAX_CALL_DEPTH:
             return UNKNOWN
@@ -310,7 +315,7 @@ class Calls:
         return frame.result
 
     def _tagged(self, term: Call) -> Value:
-        """A tagged template. A tag that names GLSL leaves it as it is, unless it is seen not to."""
+        """Evaluates a tagged template. A tag such as `glsl` with unknown code changes nothing."""
         evaluator, (tag, template) = self._evaluator, term.arguments
         assert isinstance(template, Template)
         name, site, function = _last_name(tag), term.site, evaluator.evaluate(tag)
@@ -328,18 +333,18 @@ class Calls:
         return strings.concatenate([text], site) if is_unchanged else strings.with_gap(text, site)
 
 
-def _searches(sought: Value, within: Value) -> Iterator[Search]:
+def _replace_calls(sought: Value, within: Value) -> Iterator[ReplaceCall]:
     for text in texts_in(sought):
         for whole in leaves(within):
             known = whole if isinstance(whole, Text) else None
             # In a text with choices, it may be in any of them.
             is_open = known and strings.open_condition(known)
             is_found = known and (text.known or "") in strings.characters(known.pieces)
-            yield Search(text, known, bool(is_open or is_found))
+            yield ReplaceCall(text, known, bool(is_open or is_found))
 
 
 def _library_objects(choice: Choice) -> list[Value]:
-    """What a choice may be once it is set, if it can only be a library's object; else nothing."""
+    """Returns a choice's objects if all that is known of it is made by libraries; else nothing."""
     known: list[Value] = [leaf for leaf in leaves(choice) if not isinstance(leaf, Unknown | None)]
     is_foreign = all(isinstance(leaf, Record) and leaf.made_by for leaf in known)
     return (known or [UNKNOWN]) if is_foreign else []

@@ -10,14 +10,14 @@ from glslpack.application.values import (
     Site,
     Value,
     has_entry_point,
+    literals_in,
     records_in,
-    texts_in,
 )
 from glslpack.source.files import Source
 
 
 def edited_files(trace: Trace, rules: Rules, given: Iterable[Handover]) -> dict[str, Use]:
-    """For each such file, by its real path, the place of one change, and any host that it gets."""
+    """Returns a use for each such file, by real path, with its host and one edit's place."""
     hosted = {
         file.path: Use((), (), host=handover.host, reason=handover.reason)
         for handover in given
@@ -38,7 +38,7 @@ def _by_own_code(trace: Trace) -> Iterator[tuple[Source, Site]]:
 
 
 def _by_libraries(trace: Trace, rules: Rules) -> Iterator[tuple[Source, Site]]:
-    """The files that a host gets as some library's result, or completes itself."""
+    """Yields the files that pass through a library on their way to a host, or that a host wraps."""
     for call, rule in ((c, rule) for c in trace.calls for _, rule in rules if rule.is_for(c.name)):
         for value in map(slots_of(call), (*rule.stages.values(), rule.source)):
             if rule.takes_chunks and not has_entry_point(value):
@@ -49,5 +49,4 @@ def _by_libraries(trace: Trace, rules: Rules) -> Iterator[tuple[Source, Site]]:
 
 
 def _files_in(value: Value) -> Iterator[Source]:
-    literals = (literal for text in texts_in(value) for literal in text.literals)
-    return (literal.file for literal in literals if isinstance(literal, FileLiteral))
+    return (literal.file for literal in literals_in(value) if isinstance(literal, FileLiteral))

@@ -1,4 +1,4 @@
-"""Works out the values of terms. It follows both ways of a condition that it cannot decide."""
+"""An abstract interpreter for terms. It follows both branches of an undecided condition."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -48,8 +48,8 @@ class StepLimitError(Exception):
     """Reading one file has taken more than `MAX_STEPS`."""
 
 
-class Surroundings(Protocol):
-    """What an evaluator leaves to others: calls, and other modules."""
+class Externals(Protocol):
+    """What an evaluator delegates: calls, imports, exports, and the chunks in a host's table."""
 
     def call(self, term: terms.Call) -> Value: ...
 
@@ -67,7 +67,7 @@ class Frame:
     scope: Scope
     arguments: Record
     depth: int = 0
-    """How many undecided conditions it began under."""
+    """The number of undecided conditions around its call."""
     returns: list[tuple[Decisions, Value]] = field(default_factory=list)
     has_ended: bool = False
 
@@ -86,6 +86,7 @@ class Frame:
 
     @property
     def result(self) -> Value:
+        """The value that the function returns: a choice, if it has several `return`s."""
         *earlier, (_, result) = (
             self.returns if self.has_ended and self.returns else [*self.returns, ({}, None)]
         )
@@ -97,25 +98,25 @@ class Frame:
 class Evaluator:
     """Evaluates terms in `frame`, and notes in `trace` what they do with GLSL."""
 
-    def __init__(self, surroundings: Surroundings, trace: Trace, frame: Frame) -> None:
-        self._surroundings, self._trace = surroundings, trace
+    def __init__(self, externals: Externals, trace: Trace, frame: Frame) -> None:
+        self._externals, self._trace = externals, trace
         self.frame = frame
         self.decisions: dict[str, bool] = {}
         """The undecided conditions that the present term is under, outermost first."""
         self.steps = 0
         self._changing_reads = 0
-        """Counts the reads, inside functions, of what may differ on the next call."""
+        """Counts the reads of locals and members in functions, which may differ between calls."""
         self._assignments: dict[Module, tuple[Assignments, Assignments]] = {}
 
     def evaluate(self, term: Term) -> Value:
-        """Raises StepLimitError."""
+        """Returns a term's value. Raises StepLimitError."""
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise StepLimitError
         reads = self._changing_reads
         value = _METHODS[type(term)](self, term)
         if reads != self._changing_reads and isinstance(value, Text):
-            self._trace.unsettled.add(getattr(term, "site", None))
+            self._trace.irreplaceable.add(getattr(term, "site", None))
         if isinstance(value, Text | Choice):
             value = narrow(value, self.decisions)
             self._trace.note_value(value)
@@ -123,7 +124,7 @@ class Evaluator:
         return value
 
     def since(self, depth: int) -> Decisions:
-        """The decisions beyond the first few."""
+        """Returns the decisions that were made after the first `depth` of them."""
         return dict([*self.decisions.items()][depth:]) if len(self.decisions) > depth else {}
 
     def under(self, condition: str, outcome: bool, action: Callable[[], Value]) -> Value:
@@ -135,20 +136,15 @@ class Evaluator:
             self.decisions = outer
 
     def repeat(self, items: Value, site: Site, step: Callable[[Value, Value], Value]) -> Value:
-        """The results of a step for each item and index. Unless they are known, it runs once."""
+        """Calls `step` with each item and index, or once with unknowns if the items are unknown."""
         is_plain = not any(word in site.text for word in _JUMPS)
-        if (
-            is_plain
-            and isinstance(items, Items)
-            and items.is_known
-            and len(items.values) <= MAX_ITERATIONS
-        ):
-            pairs = enumerate([*items.values])
+        known = [*items.values] if isinstance(items, Items) and items.is_known else None
+        if is_plain and known is not None and len(known) <= MAX_ITERATIONS:
+            pairs = enumerate(known)
             return Items([step(item, index) for index, item in pairs if not self.frame.has_ended])
         for name in Assignments.of([site.text]).variables:
-            if (scope := self.frame.scope.find(name)) and isinstance(
-                scope.variables[name], int | float
-            ):
+            scope = self.frame.scope.find(name)
+            if scope and isinstance(scope.variables[name], int | float):
                 scope.variables[name] = UNKNOWN
         result = self.under(f"{_LOOP} {site.place}", True, lambda: step(UNKNOWN, UNKNOWN))
         self.frame.has_ended = False
@@ -170,16 +166,17 @@ class Evaluator:
         return value
 
     def variable(self, scope: Scope, name: str) -> Value:
+        """Returns the value of a variable of this scope. An import is resolved on first use."""
         if isinstance(value := scope.variables[name], Import):
             # In a cycle of imports, it is unknown meanwhile.
             imported, scope.variables[name] = value, UNKNOWN
-            value = self._surroundings.imported(imported, scope)
+            value = self._externals.imported(imported, scope)
             is_nameless = isinstance(value, Unknown) and value.name in ("", terms.DEFAULT_EXPORT)
             value = scope.variables[name] = Unknown(name) if is_nameless else value
         return value
 
     def _assigned(self, module: Module) -> tuple[Assignments, Assignments]:
-        """What the module's functions assign to, and what all of it does."""
+        """Returns what the module's functions assign to, and what the whole module assigns to."""
         if module not in self._assignments:
             in_functions = Assignments.of(function.site.text for function in module.outer_functions)
             self._assignments[module] = in_functions, Assignments.of([module.file.text])
@@ -193,7 +190,7 @@ class Evaluator:
         for record in records_in(owner):
             record.note(key, term.site)
         if isinstance(owner, Unknown) and owner.name in self._trace.table_names and term.site:
-            return self._surroundings.chunk(owner.name, key, term.site)
+            return self._externals.chunk(owner.name, key, term.site)
         return self.member(owner, key)
 
     def key(self, key: "Term | str") -> str | None:
@@ -209,7 +206,7 @@ class Evaluator:
         if isinstance(owner, Choice):
             return distribute(lambda chosen: self.member(chosen, key), owner)
         if isinstance(owner, Namespace):
-            return self._surroundings.exported(owner.scope, key)
+            return self._externals.exported(owner.scope, key)
         if isinstance(owner, Items) and owner.is_known and key == "length":
             return len(owner.values)
         if isinstance(owner, Items) and owner.is_known and key.isdecimal():
@@ -224,7 +221,7 @@ class Evaluator:
             owner.fields[key] = Record(is_open=True, depth=owner.depth, made_by=owner.made_by)
         holder = owner.find(key)
         value = holder.fields[key] if holder else Unknown(key) if owner.is_open else None
-        # The assignment that gave an instance or a class its field is one of those in the text.
+        # An instance or a class got its field from one assignment. Any further one may change it.
         expected = int(bool(holder and owner.is_open))
         if _is_plain(value) and self._assigned(self.frame.scope.module)[1].members[key] > expected:
             return Choice(f"{key} has its first value", value, UNKNOWN)
@@ -237,7 +234,7 @@ class Evaluator:
             return UNKNOWN
         value = self.evaluate(term.value)
         is_nameless = isinstance(value, Text) and value.literals and not value.name and term.names
-        # What a helper calls its parameter says nothing about the shader.
+        # A helper's own name for a shader, such as `source`, would not tell shaders apart.
         if is_nameless and isinstance(value, Text) and not self.frame.has_shader:
             value.name = scope.module.file, term.names
         if isinstance(target, Member):
@@ -280,7 +277,7 @@ class Evaluator:
         return guarded(self._repeated(value, decisions), decisions, old) if decisions else value
 
     def _repeated(self, value: Value, decisions: Decisions) -> Value:
-        """What is known of a value that a loop sets, which the evaluator follows only once."""
+        """Returns what is known of a value that is set in a loop whose body is read only once."""
         if not any(condition.startswith(_LOOP) for condition in decisions):
             return value
         if not (isinstance(value, Text) and value.site):
@@ -390,12 +387,10 @@ class Evaluator:
         return value
 
     def _function_wide(self, term: terms.FunctionWide) -> None:
-        outer, self.frame.scope = self.frame.scope, self.frame.scope.inner(0, is_function=False)
-        # It still sees the variables of the blocks around it.
-        self.frame.scope.variables, self.frame.scope.depth = (
-            outer.function.variables,
-            outer.function.depth,
-        )
+        outer = self.frame.scope
+        # This scope declares in the function, and still sees the variables of the blocks between.
+        self.frame.scope = outer.inner(outer.function.depth, is_function=False)
+        self.frame.scope.variables = outer.function.variables
         self.evaluate(term.term)
         self.frame.scope = outer
 
@@ -437,7 +432,7 @@ class Evaluator:
 
 
 def _any_shader_of(owner: Value, key: str) -> Value:
-    """The member for an unknown key: any of them, if they are a few shaders."""
+    """The value of `owner[key]` for an unknown key: any member, if all are shaders, and few."""
     values = [*owner.fields.values()] if isinstance(owner, Record) else []
     values = owner.values if isinstance(owner, Items) else values
     is_table = len(values) <= _MAX_SHADERS_IN_TABLE and all(map(holds_shader, values))
@@ -445,7 +440,7 @@ def _any_shader_of(owner: Value, key: str) -> Value:
 
 
 def _is_plain(value: Value) -> bool:
-    """Whether a value is one that other code may replace without the evaluator seeing it."""
+    """Whether a value is a constant without GLSL, which unread code may have reassigned."""
     return (
         value is None
         or isinstance(value, int | float)
@@ -454,7 +449,7 @@ def _is_plain(value: Value) -> bool:
 
 
 def _condition(term: terms.Conditional, test: Value) -> tuple[str, bool]:
-    """The name of an undecided test, and whether the test is its opposite."""
+    """Returns the label of an undecided test, and whether the test negates that label."""
     if isinstance(test, Choice) and {truth(test.if_true), truth(test.if_false)} == {True, False}:
         return test.condition, not truth(test.if_true)
     if isinstance(term.test, terms.Operation) and term.test.operator == "not":
@@ -468,7 +463,7 @@ _METHODS: dict[type, Callable[[Evaluator, Any], Value]] = {
     terms.Name: Evaluator._name,
     terms.Argument: Evaluator._argument,
     terms.Member: Evaluator._member,
-    terms.Call: lambda self, term: self._surroundings.call(term),
+    terms.Call: lambda self, term: self._externals.call(term),
     terms.Operation: Evaluator._operation,
     terms.Conditional: Evaluator._conditional,
     terms.ListOf: lambda self, term: self.items(term.items),
@@ -476,7 +471,7 @@ _METHODS: dict[type, Callable[[Evaluator, Any], Value]] = {
     terms.Spread: lambda self, term: self._opaque([term.term]),
     terms.Function: Evaluator.closure,
     terms.ClassOf: Evaluator._class_of,
-    terms.Import: lambda self, term: self._surroundings.imported(term, self.frame.scope),
+    terms.Import: lambda self, term: self._externals.imported(term, self.frame.scope),
     terms.Assign: Evaluator._assign,
     terms.Block: Evaluator._block,
     terms.FunctionWide: Evaluator._function_wide,

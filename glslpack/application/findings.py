@@ -26,7 +26,7 @@ from glslpack.syntax.tokens import names_in
 
 
 class Findings(NamedTuple):
-    """What some of the application's files hold."""
+    """The shaders, chunks and uses that were found in some of the application's files."""
 
     uses: Sequence[Use] = ()
     sources: Mapping[str, EmbeddedSource] = {}
@@ -40,20 +40,20 @@ class Findings(NamedTuple):
     uses_libraries: bool = False
     """Whether those files import a package, or give GLSL to a function that is not their own."""
     warnings: Sequence[Diagnostic] = ()
-    """What is wrong in the code itself, whichever shader it is about."""
+    """The warnings about the code itself, such as patches that match nothing."""
     edited: Mapping[str, Use] = {}
-    """For a shader file whose text the code changes, where it does so, and for which host."""
+    """For each shader file whose text the code edits, a use with that place and the host."""
     loaded: Sequence[str] = ()
     """The real paths of the shader files that the code loads."""
     registry: Use = Use((), (), open_chunks=())
-    """The chunks that the code registers and the macros that it sets, for whichever shader."""
+    """A use without stages, with the chunks and macros that the code sets for any shader."""
     templates: Mapping[StringLiteral, Template] = {}
-    """The literals of the code that are part of some source, each as it is written."""
+    """The string literals that are part of some source, each with its template."""
     sought: Mapping[str, Collection[str]] = {}
     """The texts that the code looks for in GLSL, by the real path of the file that holds it."""
 
     def context_of(self, path: str) -> Use | None:
-        """What the code says of a shader file for which it has no use, if anything."""
+        """Returns what is known of a shader file that is in none of the `uses`, if anything."""
         context = self.registry
         if edit := self.edited.get(path):
             return edit._replace(chunks=context.chunks, open_chunks=context.open_chunks)
@@ -76,10 +76,10 @@ def findings(
     programs = drafter.programs()
     chunks, shaders = drafter.chunks(programs), [d for p in programs for d in p.stages]
     registered = _registered(drafter, trace.modules) if loader.paths else {}
-    included = {draft.home for draft in registered.values()}
-    chunks = [chunk for chunk in chunks if chunk.home not in included]
+    included = {draft.main_literal for draft in registered.values()}
+    chunks = [chunk for chunk in chunks if chunk.main_literal not in included]
     filled = {
-        draft: tuple(map(fill_gaps, draft.above or draft.texts))
+        draft: tuple(map(fill_gaps, draft.prefixes or draft.texts))
         for draft in (*shaders, *chunks, *registered.values())
     }
     strings = embedded_sources(
@@ -87,7 +87,7 @@ def findings(
     )
 
     def source(draft: Draft) -> Source:
-        return strings.get(draft) or draft.home.file
+        return strings.get(draft) or draft.main_literal.file
 
     bindings = BindingFinder(trace, functools.partial(load_input_rules, user_tables=hosts), loader)
     maker = UseMaker(trace, bindings, {name: source(d).path for name, d in registered.items()})
@@ -95,7 +95,7 @@ def findings(
     uses: list[Use] = []
     for program in programs:
         stages = [Stage(draft, source(draft), filled[draft]) for draft in program.stages]
-        # Unseen code may well add a chunk that is in no shader.
+        # Code that was not followed may prepend a spare chunk, and so declare these names.
         named = spare & names_in(" ".join(stage.source.text for stage in stages)) if spare else ()
         uses += (
             use if use.is_complete else use._replace(open_macros=tuple(sorted(named)))
@@ -129,16 +129,17 @@ def _registered(drafter: Drafter, paths: Container[str]) -> dict[str, Draft]:
     texts = drafter.chunks_for(None).items()
     known = ((name, text) for name, text in texts if text.literals and not fill_gaps(text).unknown)
     drafts = ((name, Draft(text.literals[0], [text])) for name, text in known)
-    # Any other is a host's chunk or a file, and is made into a string that has no place.
+    # The rest are edited files or a host's own chunks, which have no place in the user's code.
     return {
         name: draft
         for name, draft in drafts
-        if (draft.is_file and len(draft.texts[0].pieces) == 1) or draft.written_as[0].path in paths
+        if (draft.is_file and len(draft.texts[0].pieces) == 1) or draft.held_by[0].path in paths
     }
 
 
 def _unread(trace: Trace) -> Iterator[tuple[str, str]]:
+    """Yields each file that may hold GLSL and was not read in full, with the reason."""
     yield from trace.unfinished.items()
     for path, module in trace.modules.items():
-        if module.broken_at is not None and may_hold_glsl(module.file.text[module.sound_until :]):
+        if module.broken_at is not None and may_hold_glsl(module.file.text[module.trusted_until :]):
             yield path, syntax_error(module.file, module.broken_at)

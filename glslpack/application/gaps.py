@@ -1,4 +1,4 @@
-"""Makes a source of a string, with stand-ins for the text that is not known."""
+"""Replaces the unknown parts of a string with stand-ins, so that the rest can be checked."""
 
 import re
 from collections.abc import Iterator
@@ -31,9 +31,9 @@ class FilledText(NamedTuple):
 
     regions: tuple[Region, ...]
     unknown: str = ""
-    """Which of its text is not known, if any."""
+    """A message that names an unknown part; empty if there was none."""
     lacks_code: bool = False
-    """Whether that text may be more than a value, so that nothing can stand in for it."""
+    """Whether an unknown part may be whole statements, for which there is no stand-in."""
     has_unknown_macros: bool = False
 
     @property

@@ -1,4 +1,7 @@
-"""Finds the calls and objects by which an application hands shaders over, by the hosts' rules."""
+"""Matches a trace against the hosts' `[[uses]]`, to find where shaders are passed on.
+
+A rule names the places of a call by *slots*, which `hosts.uses.UseRule` describes.
+"""
 
 import functools
 import re
@@ -23,26 +26,26 @@ from glslpack.application.values import (
     has_entry_point,
     holds_shader,
     leaves,
+    literals_in,
     name_of,
     records_in,
-    texts_in,
     truth,
 )
 from glslpack.hosts.uses import UseRule
 
 Rules = Sequence[tuple[str, UseRule]]
-"""Each rule, after the name of its host."""
+"""Pairs of a host's name and one of its rules."""
 _Slots = Callable[[str], Value]
 
 
 class Handover(NamedTuple):
-    """Values that the code treats as the stages of one program."""
+    """A call or an object that takes shaders as the stages of one program."""
 
     stages: Sequence[tuple[str | None, Value]]
     site: Site
     decisions: Decisions
     host: str = ""
-    """Empty unless the values go straight to a host."""
+    """The host that compiles the shaders; empty unless they go straight to it."""
     call: ForeignCall | None = None
     rule: UseRule = UseRule()
     rule_host: str = ""
@@ -62,7 +65,7 @@ class Handover(NamedTuple):
 
 
 def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handover]:
-    """Those to hosts first, then those to objects and to unknown functions."""
+    """Yields the calls to hosts, then the objects with shaders, then the calls to other code."""
     others = []
     for call in trace.calls:
         matches = (
@@ -87,12 +90,14 @@ def handovers(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Handov
 
 
 def slots_of(call: ForeignCall) -> _Slots:
-    """Gives the value in each of a call's slots; None if it is empty."""
+    """Returns a function that gives the value in a slot of this call, or None if it is empty."""
     roots = {"this": call.result, "owner": call.owner, "hook": call.patched}
     return slots_in({**call.arguments.fields, **roots})
 
 
 def slots_in(roots: dict[str, Value]) -> _Slots:
+    """Like `slots_of`, for slots that start with the keys of `roots`."""
+
     def value(slot: str) -> Value:
         for path in slot.split("|"):
             found: Value = Record(roots)
@@ -113,7 +118,7 @@ def _field(key: str, owner: Value) -> Value:
 
 
 def _is_source(value: Value) -> bool:
-    return any(text.literals for text in texts_in(value))
+    return any(literals_in(value))
 
 
 def _stages(rule: UseRule, slots: _Slots) -> list[tuple[str | None, Value]]:
@@ -137,6 +142,7 @@ def _stored(
 def _by_rule(
     call: ForeignCall, host: str, rule: UseRule, trace: Trace, loader: TextLoader
 ) -> Handover | None:
+    """Returns the handover that a call is under one rule, or None if the rule does not match."""
     slots = slots_of(call)
     stages = _stages(rule, _with_tags(slots, call, trace) if rule.takes_ids else slots)
     stages += _stored(rule, slots, trace.stores[rule.store]) if rule.store else ()
@@ -173,7 +179,7 @@ def _by_rule(
 
 
 def _named(source: Value, call: ForeignCall) -> Value:
-    """A patched source, which is named after the call if it is the host's own."""
+    """Returns a patched source. A host's own shader is given the name of the call."""
     text = strings.as_text(source, call.site)
     if not text.holds(HostLiteral):
         return source
@@ -181,7 +187,7 @@ def _named(source: Value, call: ForeignCall) -> Value:
 
 
 def _fits(call: ForeignCall, rule: UseRule, stages: Sequence[tuple[object, Value]]) -> bool:
-    """False for another library's function of the same name, which takes other arguments."""
+    """Whether a call has the rule's arguments, and so is not another library's namesake."""
     given = call.arguments.fields
     if any(_is_source(v) and all(v is not source for _, source in stages) for v in given.values()):
         return False
@@ -220,6 +226,7 @@ def _without_blank_line(value: Value, site: Site) -> Value:
 
 
 def _declared(rule: UseRule, trace: Trace) -> Iterator[tuple[str, str]]:
+    """Yields the name and the declaration of each uniform that a rule's `declares` adds."""
     before, slot, after = re.split(r"[{}]", rule.declares, maxsplit=2)
     for call in (call for call in trace.calls if call.name in rule.calls):
         name = slots_of(call)(slot)
@@ -228,7 +235,7 @@ def _declared(rule: UseRule, trace: Trace) -> Iterator[tuple[str, str]]:
 
 
 def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Handover]:
-    """The programs of an API in which each stage is an object, and is attached to another."""
+    """Yields the programs of APIs such as WebGL's, which attach shader objects to a program."""
     sources: dict[Value, list[Handover]] = {}
     programs: dict[Record, list[Record]] = {}
     for call, (host, rule) in (
@@ -244,7 +251,7 @@ def _stage_by_stage(calls: Sequence[ForeignCall], rules: Rules) -> Iterator[Hand
             constants = (name_of(v) for maker in makers for v in maker.arguments.fields.values())
             stage, *others = {*filter(None, map(rule.stage_constants.get, constants))} or [None]
             stage = None if others else stage
-            # Other libraries have a function of this name, with no such constant.
+            # Without a stage's constant, this may be another library's function of that name.
             if stage or rule.shader != "this":
                 alone = Handover(
                     [(stage, source)], call.site, call.decisions, host, call, rule, host

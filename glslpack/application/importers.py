@@ -9,18 +9,21 @@ from glslpack.application.recognition import names_shader_file, registered_chunk
 from glslpack.application.search import CodeSearch
 from glslpack.source.code_files import is_python_file
 
+IMPORT_KEYWORDS = ("from", "import", "require")
+"""The words of JavaScript after which a string names a module."""
+
+# A page loads its scripts with `src`.
 _IMPORTED = [
-    re.compile(word + r"""\s*[(=]?\s*["']([^"'\n]+)["']""")
-    for word in ("from", "import", "require", "src")
+    re.compile(word + r"""\s*[(=]?\s*["']([^"'\n]+)["']""") for word in (*IMPORT_KEYWORDS, "src")
 ]
 _IMPORTED_IN_PYTHON = re.compile(
     r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w., \t]+)"
 )
-_PASSES_ON = re.compile(r"\bexport\s*(?:\*|\{|default\s*\{)|\bmodule\.exports\b")
+_REEXPORT = re.compile(r"\bexport\s*(?:\*|\{|default\s*\{)|\bmodule\.exports\b")
 
 
 class ImporterFinder:
-    """The imports of a project's files, by their text. They are cached until `forget`."""
+    """Searches the text of a project's files for imports, which are cached until `forget`."""
 
     def __init__(self, search: CodeSearch, loader: ModuleLoader) -> None:
         self._search, self._loader = search, loader
@@ -30,7 +33,7 @@ class ImporterFinder:
         self._imports.pop(path, None)
 
     def with_users(self, paths: Iterable[str], tables: Iterable[str]) -> set[str]:
-        """The files, with those that may use their strings or add to the `tables` of chunks."""
+        """Returns the files, those that may use their strings, and those that add to `tables`."""
         search, found, new = self._search, set(paths), set(paths)
         folders = {search.importers_folder(folder) for folder in {*map(os.path.dirname, found)}}
         others = {path: folder for folder in folders for path in search.files_in(folder)}
@@ -38,7 +41,7 @@ class ImporterFinder:
             importers = self._importers(others.keys() - found, new)
             users = {path for path in importers if search.is_readable(path, others[path])}
             found |= users
-            new = set(filter(self._may_pass_on, users))
+            new = set(filter(self._may_reexport, users))
         if any("#include" in text or names_shader_file(text) for text in map(search.text, found)):
             registering = (path for path in others if registered_chunks(search.text(path), tables))
             found |= {path for path in registering if search.is_readable(path, others[path])}
@@ -56,9 +59,9 @@ class ImporterFinder:
             if self._loader.resolve(name, importer, is_address=True) in paths
         }
 
-    def _may_pass_on(self, path: str) -> bool:
-        """Whether a file's importers may get strings from it that it imports itself."""
-        is_index = path.endswith("__init__.py") or _PASSES_ON.search(self._search.text(path))
+    def _may_reexport(self, path: str) -> bool:
+        """Whether a file may export strings that it has imported."""
+        is_index = path.endswith("__init__.py") or _REEXPORT.search(self._search.text(path))
         return bool(is_index) or self._loader.may_hold_glsl(path)
 
     def _imported(self, path: str) -> list[str]:
@@ -69,11 +72,9 @@ class ImporterFinder:
 
 def imports_in(path: str, code: str) -> list[str]:
     """The names of the modules that the code of a file seems to import."""
-    return list((_python_imports if is_python_file(path) else _script_imports)(code))
-
-
-def _script_imports(code: str) -> Iterator[str]:
-    return (name for pattern in _IMPORTED for name in pattern.findall(code))
+    if is_python_file(path):
+        return list(_python_imports(code))
+    return [name for pattern in _IMPORTED for name in pattern.findall(code)]
 
 
 def _python_imports(code: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from glslpack.application import terms
-from glslpack.application.literals import JAVASCRIPT_ESCAPE, LiteralReader, Stretch
+from glslpack.application.literals import JAVASCRIPT_ESCAPE, LiteralReader, RawText
 from glslpack.application.terms import (
     NOTHING,
     OPAQUE,
@@ -50,14 +50,14 @@ _WITHOUT_EFFECT = frozenset({
 _FUNCTIONS = ("function_expression", "arrow_function", "generator_function", "method_definition")
 _DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
-_SPELT_OTHERWISE = {"===": "==", "!==": "!=", "!": "not", "&&": "and", "||": "or"}
-# What they are given is for people to read, and never compiled.
-_REPORTS = re.compile(r"console\.\w+|alert|\w*Error")
-_COUNTS_THROUGH = re.compile(
+_OPERATORS = {"===": "==", "!==": "!=", "!": "not", "&&": "and", "||": "or"}
+# The arguments of these are messages, even if they quote GLSL.
+_MESSAGE_CALLS = re.compile(r"console\.\w+|alert|\w*Error")
+_INDEX_LOOP = re.compile(
     r"for\s*\(\s*(?:let|var)\s+(\w+)\s*=\s*0\s*;\s*\1\s*<\s*([\w.]+)\.length\s*;"
     r"\s*(?:\1\+\+|\+\+\1|\1\s*\+=\s*1)\s*\)\s*"
 )
-# With no repetition, it means the same in Python, and cannot take long.
+# A regular expression without operators means the same in Python, and is safe to run.
 _PLAIN_REGEX = re.compile(r"/(?:[^\\.*+?^$|()\[\]{}]|\\[^\w]|\\[bnt])+/g?")
 _RAW_TAG = "String.raw"
 
@@ -65,7 +65,7 @@ _RAW_TAG = "String.raw"
 def translate_script(
     module: Module, literals: LiteralReader, grammar: Grammar, extent: Extent | None = None
 ) -> Term:
-    """The code of a file, or of a range of it. What it imports is noted in `module`."""
+    """Translates a file, or a range of it, and notes its imports and functions in `module`."""
     start, end = extent or (0, len(module.file.text))
     root = parse(module.file.text[start:end], grammar)
     return _Translator(module, literals, start).program(root)
@@ -87,8 +87,8 @@ class _Translator:
             while inner := next((n for n in error.named_children if n.has_error), None):
                 error = inner
             self._module.broken_at = self._extent(error)[0]
-            # A quote that is missing in the statement before shows only in this one.
-            self._module.sound_until = self._extent(statements[first - 1] if first else root)[0]
+            # A missing quote may cause an error only in the next statement.
+            self._module.trusted_until = self._extent(statements[first - 1] if first else root)[0]
         return self._statement_block(root)._replace(is_scope=False)
 
     def _term(self, node: Node | None) -> Term:
@@ -121,7 +121,7 @@ class _Translator:
 
     @contextlib.contextmanager
     def _named(self, *names: str) -> Iterator[None]:
-        """What is translated meanwhile is written in these variables, properties or functions."""
+        """Adds names for the strings that are translated inside this `with` block."""
         outer, self._names = self._names, (*self._names, *filter(None, names))
         try:
             yield
@@ -149,19 +149,19 @@ class _Translator:
         start, end = self._extent(node)
         quote, is_raw = self._code[start], tag == _RAW_TAG
         escape, escapes = None if is_raw else JAVASCRIPT_ESCAPE, _escapes(quote, is_raw)
-        parts: list[Stretch | Splice] = []
+        parts: list[RawText | Splice] = []
         position = start + 1
         for child in node.named_children if "${" in self._text(node) else ():
             if child.type == "template_substitution":
                 site = self._site(child)
-                parts.append(Stretch((position, site.extent[0]), escape, escapes))
+                parts.append(RawText((position, site.extent[0]), escape, escapes))
                 parts.append(Splice(self._transparent(child), site))
                 position = site.extent[1]
-        parts.append(Stretch((position, end - 1), escape, escapes))
+        parts.append(RawText((position, end - 1), escape, escapes))
         return self._literals.template(parts, (start, end), self._names, tag)
 
     def _regex(self, node: Node) -> Term:
-        """An object whose `PATTERN` is known only if it stands for a plain text."""
+        """A regular expression becomes an object, whose `PATTERN` is known if it is plain text."""
         site, written = self._site(node), self._text(node)
         pattern, _, flags = written[1:].rpartition("/")
         source = Template([Region(pattern, *site)], site)
@@ -188,7 +188,7 @@ class _Translator:
             return Call(Name(terms.TAG), [self._term(callee), template], self._site(node))
         if name in ("require", "import") and (named := _parts(given)) and named[0].type == "string":
             return self._import(self._word(named[0]))
-        if _REPORTS.fullmatch(name):
+        if _MESSAGE_CALLS.fullmatch(name):
             return OPAQUE
         return Call(self._term(callee), self._terms(given), self._site(node))
 
@@ -204,7 +204,7 @@ class _Translator:
         return self._operation(self._text(operator), operands, node, left)
 
     def _operation(self, sign: str, operands: list[Term], node: Node, left: Node | None) -> Term:
-        operator = _SPELT_OTHERWISE.get(sign, sign)
+        operator = _OPERATORS.get(sign, sign)
         if operator in ("and", "or"):
             return terms.logical(operator, operands[0], operands[1], self._label(left))
         if operator == "??":
@@ -351,10 +351,10 @@ class _Translator:
         return Loop(items if is_of else keys, body, self._site(node))
 
     def _for_statement(self, node: Node) -> Term:
-        """A loop that counts through an array goes over its indexes. Any other is a `while`."""
+        """A `for` over the indexes of an array becomes a `Loop` of them. Any other is a `while`."""
         body = node.child_by_field_name("body")
         head = self._code[self._extent(node)[0] : self._extent(body or node)[0]]
-        if not (counted := _COUNTS_THROUGH.fullmatch(head)):
+        if not (counted := _INDEX_LOOP.fullmatch(head)):
             return self._while_statement(node)
         first, *keys = counted[2].split(".")
         array: Term = Name(first)
@@ -374,13 +374,14 @@ class _Translator:
     def _function(self, node: Node) -> Function:
         own = self._word(node.child_by_field_name("name"))
         names = self._names if own in ("", terms.CONSTRUCTOR) else (*self._names, own)
-        translate = functools.partial(self._later, names, lambda: self._function_body(node))
+        translate = functools.partial(self._deferred, names, lambda: self._function_body(node))
         name = own or "".join(names[-1:])
         function = Function(self._site(node), name, translate, node.type != "arrow_function")
         self._module.functions.append(function)
         return function
 
-    def _later(self, names: tuple[str, ...], translate: Callable[[], Term]) -> Term:
+    def _deferred(self, names: tuple[str, ...], translate: Callable[[], Term]) -> Term:
+        """Translates a body later than its header, with the names that were current there."""
         self._names = names
         return translate()
 
@@ -412,17 +413,16 @@ class _Translator:
                 start = self._extent(member)[0]
                 modifiers = self._code[start : self._extent(key)[0]].split() if key else []
                 if member.type == "method_definition":
-                    method: Term = self._function(member)
+                    # An accessor is kept as "get size", so that `this.size` is not that function.
                     is_accessor = "get" in modifiers or "set" in modifiers
-                    members.append(
-                        (" ".join([*modifiers[-1:] * is_accessor, self._word(key)]), method)
-                    )
+                    prefix = f"{modifiers[-1]} " if is_accessor else ""
+                    members.append((prefix + self._word(key), self._function(member)))
                 elif "static" in modifiers:
                     with self._named(self._word(key)):
                         members.append((self._word(key), self._field(member, "value")))
                 elif member.child_by_field_name("value"):
                     fields.append(member)
-            translate = functools.partial(self._later, self._names, lambda: self._fields(fields))
+            translate = functools.partial(self._deferred, self._names, lambda: self._fields(fields))
         made = ClassOf(
             self._term(base) if base else None,
             members,
@@ -485,14 +485,13 @@ class _Translator:
         steps = []
         for clause in _parts(node):
             if clause.type == "namespace_export":
-                steps.append(
-                    Assign(Name(self._word(_parts(clause)[0])), self._import(source), True)
-                )
-            for new, old in map(self._renaming, _parts(clause) * (clause.type == "export_clause")):
+                namespace = Name(self._word(_parts(clause)[0]))
+                steps.append(Assign(namespace, self._import(source), declares=True))
+            specifiers = _parts(clause) if clause.type == "export_clause" else []
+            for new, old in map(self._renaming, specifiers):
                 if source or new != old:
-                    steps.append(
-                        Assign(Name(new), self._import(source, old) if source else Name(old), True)
-                    )
+                    exported = self._import(source, old) if source else Name(old)
+                    steps.append(Assign(Name(new), exported, declares=True))
         if source and not steps:
             self._module.reexports.append(self._import(source).module)
         return Block(steps)
@@ -514,6 +513,7 @@ def _is_hoisted(statement: Node) -> bool:
 
 @functools.cache
 def _escapes(quote: str, is_raw: bool) -> Mapping[str, str | None]:
+    """How each special text is written between these quotes; None if it cannot be."""
     special = ["`", "${"] if quote == "`" else [quote]
     if is_raw:
         return dict.fromkeys(special)

@@ -33,8 +33,8 @@ _LANGUAGE_COMMENT = re.compile(r"(?://|#)\s*language\s*=\s*(\w+)[ \t]*\n[^\n]*\Z
 _MARKER_REACH = 200
 
 
-class Stretch(NamedTuple):
-    """Characters between a string's quotes and splices. `escape` finds those that are not plain."""
+class RawText(NamedTuple):
+    """A literal's text between quotes and splices, as written. `escape` matches its escapes."""
 
     extent: Extent
     escape: re.Pattern[str] | None
@@ -43,7 +43,7 @@ class Stretch(NamedTuple):
 
 
 class LiteralReader:
-    """Makes the templates of one file."""
+    """Makes a `Template` of each string literal in one file."""
 
     def __init__(self, file: Source, entry_points: frozenset[str]) -> None:
         self._file, self._entry_points = file, entry_points
@@ -52,15 +52,15 @@ class LiteralReader:
         """The strings read so far that may be GLSL."""
 
     def template(
-        self, parts: Sequence[Stretch | Splice], extent: Extent, names: Sequence[str], tag: str = ""
+        self, parts: Sequence[RawText | Splice], extent: Extent, names: Sequence[str], tag: str = ""
     ) -> Template:
-        """A string with these parts. `names` are those that it is written in, outermost first."""
+        """Returns the literal with these parts. `names` are as in `GlslLiteral`."""
         file = self._file
         read = [p if isinstance(p, Splice) else list(self._decoded(p)) for p in parts]
         text = "".join(" " if isinstance(p, Splice) else "".join(t for t, _ in p) for p in read)
-        escapes = next((part.escapes for part in parts if isinstance(part, Stretch)), {})
+        escapes = next((part.escapes for part in parts if isinstance(part, RawText)), {})
         literal = StringLiteral(file, extent, escapes)
-        if (is_marked := self._mark(extent[0], tag)) is not None or _matters(text):
+        if (is_marked := self._mark(extent[0], tag)) is not None or _may_be_glsl_or_path(text):
             has_main = defines_entry_point(text, self._entry_points)
             is_bundled = bool(tag) and "glslify" in text
             literal = GlslLiteral(file, extent, escapes, (*names,), is_marked, has_main, is_bundled)
@@ -81,25 +81,26 @@ class LiteralReader:
         if self._has_opt_out and is_opted_out(code, start):
             return False
         before = code[max(start - _MARKER_REACH, 0) : start]
-        is_marked = "*/" in before or "language" in before
-        comment = is_marked and (_COMMENT_BEFORE.search(before) or _LANGUAGE_COMMENT.search(before))
-        return language_of_marker(tag or comment[1] if comment else tag) if tag or comment else None
+        if not tag and ("*/" in before or "language" in before):
+            comment = _COMMENT_BEFORE.search(before) or _LANGUAGE_COMMENT.search(before)
+            tag = comment[1] if comment else ""
+        return language_of_marker(tag) if tag else None
 
-    def _decoded(self, stretch: Stretch) -> Iterator[tuple[str, Extent]]:
-        code, (start, end) = self._file.text, stretch.extent
-        for escape in stretch.escape.finditer(code, start, end) if stretch.escape else ():
+    def _decoded(self, raw: RawText) -> Iterator[tuple[str, Extent]]:
+        """Yields each plain run and each escape's character, with the range that gives it."""
+        code, (start, end) = self._file.text, raw.extent
+        is_python = raw.escape is not JAVASCRIPT_ESCAPE
+        for escape in raw.escape.finditer(code, start, end) if raw.escape else ():
             if escape.start() > start:
                 yield code[start : escape.start()], (start, escape.start())
-            if character := _unescaped(
-                escape[0], is_python=stretch.escape is not JAVASCRIPT_ESCAPE
-            ):
+            if character := _unescaped(escape[0], is_python=is_python):
                 yield character, escape.span()
             start = escape.end()
         if end > start:
             yield code[start:end], (start, end)
 
 
-def _matters(text: str) -> bool:
+def _may_be_glsl_or_path(text: str) -> bool:
     return may_be_glsl(text) or names_shader_file(f'{text}"')
 
 

@@ -1,10 +1,10 @@
-"""The text that the application loads: its shader files, and the chunks of its host."""
+"""Reads the text that the application loads: its shader files, and the chunks of its host."""
 
 import os
 from collections.abc import Iterator
 
 from glslpack.application import strings
-from glslpack.application.values import FileLiteral, HostLiteral, Site, Text, Value
+from glslpack.application.values import FileLiteral, GlslLiteral, HostLiteral, Site, Text, Value
 from glslpack.diagnostics import GlslpackError
 from glslpack.hosts import Host, load_host
 from glslpack.hosts.tables import UserHosts, all_uses
@@ -24,11 +24,11 @@ _MAX_PATH = 1000
 
 
 class TextLoader:
-    """Makes strings of files. Each file has one literal, however often it is loaded."""
+    """Makes `Text` values of files. Each file has one literal, however often it is loaded."""
 
     def __init__(self, resolver: IncludeResolver, hosts: UserHosts, entry_points: frozenset[str]):
         self._resolver, self._user_hosts, self._entry_points = resolver, hosts, entry_points
-        self._literals: dict[str, FileLiteral] = {}
+        self._literals: dict[str, GlslLiteral] = {}
         self._hosts: dict[tuple[str, str], Host] = {}
         self._tables = {rule.chunks: (host, rule) for host, rule in all_uses(hosts) if rule.chunks}
 
@@ -46,10 +46,8 @@ class TextLoader:
                 return None
             if is_script(file.text):
                 return None
-            has_main = defines_entry_point(file.text, self._entry_points)
-            self._literals[path] = FileLiteral(file, (0, len(file.text)), {}, (), True, has_main)
-        literal = self._literals[path]
-        return Text((Region(literal.file.text, literal.file, literal.extent, literal),), site)
+            self._literals[path] = self._whole_file(FileLiteral, file)
+        return _text_of(self._literals[path], site)
 
     def file_at(self, address: Value, site: Site) -> Text | None:
         """The text of the shader file that a string names, in the code at `site`."""
@@ -57,9 +55,10 @@ class TextLoader:
         return self.file(path, site) if path and is_shader_name(os.path.basename(path)) else None
 
     def locate(self, address: Value, code: str) -> str | None:
-        """The real path of the file that a path or a URL names, if its end is known.
+        """The real path of the file that a path or a URL names, if the string's end is known.
 
-        What it is relative to depends on the page or the working folder, so the nearest will do.
+        Its base depends on the page or the working folder, so the nearest folder above `code` that
+        has the file is taken.
         """
         if not isinstance(address, Text) or strings.open_condition(address):
             return None
@@ -81,12 +80,7 @@ class TextLoader:
         """One of the chunks that a host ships in this table, as it is installed."""
         if not (file := self._chunk_source(table, name, site.file)):
             return None
-        has_main = defines_entry_point(file.text, self._entry_points)
-        extent = 0, len(file.text)
-        text = Text(
-            (Region(file.text, file, extent, HostLiteral(file, extent, {}, (), True, has_main)),),
-            site,
-        )
+        text = _text_of(self._whole_file(HostLiteral, file), site)
         for pattern in self._tables[table][1].chunk_removals:
             text = Text(strings.remove(text, pattern, site).pieces, site)
         return text
@@ -101,10 +95,15 @@ class TextLoader:
         return list(host.adapter.chunk_names(host))
 
     def table_of(self, host: str) -> str:
+        """The name of a host's table of chunks, such as `ShaderChunk`; empty if it has none."""
         return next((table for table, (own, _) in self._tables.items() if own == host), "")
 
     def product(self, table: str, file: Source) -> str:
         return self._host(table, file).product
+
+    def _whole_file(self, kind: type[GlslLiteral], file: Source) -> GlslLiteral:
+        has_main = defines_entry_point(file.text, self._entry_points)
+        return kind(file, (0, len(file.text)), {}, is_marked=True, has_entry_point=has_main)
 
     def _chunk_source(self, table: str, name: str, file: Source) -> Source | None:
         host = self._host(table, file)
@@ -115,3 +114,7 @@ class TextLoader:
             host = load_host(self._tables[table][0], user_tables=self._user_hosts)
             self._hosts[key] = host.adapter.locate(host, file.path, self._resolver)
         return self._hosts[key]
+
+
+def _text_of(literal: GlslLiteral, site: Site | None) -> Text:
+    return Text((Region(literal.file.text, literal.file, literal.extent, literal),), site)

@@ -16,9 +16,10 @@ Macros = Mapping[str, str]
 
 
 def macro_sets(handover: Handover) -> list[Macros]:
-    """The fullest sets of macros that the code's conditions allow. A false macro is not defined.
+    """Returns the largest sets of macros that the code's conditions allow, without false macros.
 
-    A smaller set may never come about, as when one of two unrelated tests always holds.
+    Their subsets are left out, since those may never occur: one of two unrelated tests may always
+    hold.
     """
     fullest: list[Macros] = []
     for fields in table_readings(handover.defines, handover.decisions):
@@ -39,6 +40,7 @@ def are_macros_known(handover: Handover) -> bool:
 
 
 def _covers(whole: Macros, part: Macros) -> bool:
+    """Whether `whole` has every macro of `part`, with the same value where that is known."""
     return all(name in whole and part[name] in (whole[name], UNKNOWN_NAME) for name in part)
 
 

@@ -19,7 +19,7 @@ from glslpack.source.resolver import IncludeResolver
 
 
 class ModuleLoader:
-    """The application's own modules. Those of packages are never read."""
+    """Resolves and translates the application's own modules. Those of packages are never read."""
 
     def __init__(
         self, resolver: IncludeResolver, search: CodeSearch, entry_points: frozenset[str]

@@ -64,7 +64,7 @@ def _binary(sign: str, is_python: bool, left: Value, right: Value) -> Value:
 
 
 def number(function: Callable[..., float], *operands: float) -> Value:
-    """A function's result; unknown if that is no number of a sensible size."""
+    """Returns a function's result, or unknown if it raises or is too large."""
     with contextlib.suppress(ArithmeticError, ValueError, TypeError):
         result = function(*operands)
         if isinstance(result, int | float) and abs(result) < _MAX_NUMBER:

@@ -1,10 +1,10 @@
-"""Translates HTML, and the components of Vue and Svelte: their scripts, and their shaders' tags."""
+"""Translates the script tags of HTML pages, and of Vue and Svelte components, to terms."""
 
 import re
 from collections.abc import Iterator
 
 from glslpack.application.javascript import translate_script
-from glslpack.application.literals import LiteralReader, Stretch
+from glslpack.application.literals import LiteralReader, RawText
 from glslpack.application.terms import Block, Module, ScriptTag, Term
 from glslpack.application.trees import Grammar, Node, parse
 
@@ -15,7 +15,7 @@ _ESCAPES = {"</script": None}
 
 
 def translate_page(module: Module, literals: LiteralReader) -> Term:
-    """The page's own scripts, in order. Its other scripts and tags are noted in `module`."""
+    """Translates a page's inline scripts, and notes its other script tags in `module`."""
     code = module.file.text
     steps: list[Term] = []
     for element in _script_elements(parse(code, "html")):
@@ -28,7 +28,7 @@ def translate_page(module: Module, literals: LiteralReader) -> Term:
         text = next((node for node in rest if node.type == "raw_text"), None)
         if not text:
             continue
-        # The parser takes the white space after the tag for no part of the text.
+        # The parser's `raw_text` leaves out the white space after the tag.
         extent = tag.end_byte, text.end_byte
         if _JAVASCRIPT.fullmatch(kind):
             grammar: Grammar = "typescript" if attributes.get("lang") == "ts" else "tsx"
@@ -38,7 +38,7 @@ def translate_page(module: Module, literals: LiteralReader) -> Term:
             names = [*filter(None, [stage and stage[0], attributes.get("id")])]
             marker = "glsl" * bool(_STATES_GLSL.search(kind))
             whole = element.start_byte, element.end_byte
-            template = literals.template([Stretch(extent, None, _ESCAPES)], whole, names, marker)
+            template = literals.template([RawText(extent, None, _ESCAPES)], whole, names, marker)
             module.elements[attributes.get("id") or f"<{extent[0]}>"] = ScriptTag(template, kind)
     return Block(steps)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from glslpack.application import strings
 from glslpack.application.handovers import Rules
 from glslpack.application.loading import TextLoader
-from glslpack.application.trace import Search, Trace
+from glslpack.application.trace import ReplaceCall, Trace
 from glslpack.application.values import HostLiteral, Site
 from glslpack.diagnostics import Code, Diagnostic, is_slip
 from glslpack.hosts.uses import UseRule
@@ -16,27 +16,27 @@ _INCLUDE = re.compile(r"\s*#include <(\w+)>\s*")
 
 
 def unmatched_patches(trace: Trace, rules: Rules, loader: TextLoader) -> Iterator[Diagnostic]:
-    """A warning for each text that the code searches for, and finds in none of its searches."""
-    by_site: dict[Site, list[Search]] = {}
-    for search in trace.searches:
+    """Yields a warning for each text that the code tries to replace, and that is never found."""
+    by_site: dict[Site, list[ReplaceCall]] = {}
+    for search in trace.replacements:
         if search.text.site and search.text.known:
             by_site.setdefault(search.text.site, []).append(search)
-    releases = [_Release(host, rule, trace, loader) for host, rule in rules if rule.built_in]
+    hosts = [_InstalledHost(host, rule, trace, loader) for host, rule in rules if rule.built_in]
     for site, searches in by_site.items():
         if not any(search.is_found for search in searches):
-            lacking = (r for r in releases if any(r.lacks(search, site) for search in searches))
-            yield from (release.warning(searches[0].text.known or "", site) for release in lacking)
+            lacking = (h for h in hosts if any(h.lacks(search, site) for search in searches))
+            yield from (host.warning(searches[0].text.known or "", site) for host in lacking)
 
 
-class _Release:
+class _InstalledHost:
     """The shaders and chunks of a host, as it is installed for the code at some site."""
 
     def __init__(self, host: str, rule: UseRule, trace: Trace, loader: TextLoader) -> None:
         self._rule, self._trace, self._loader = rule, trace, loader
         self._table = loader.table_of(host)
 
-    def lacks(self, search: Search, site: Site) -> bool:
-        """Whether a search that found nothing was surely one in this host's code."""
+    def lacks(self, search: ReplaceCall, site: Site) -> bool:
+        """Whether a `replace` that found nothing was surely meant for this host's shaders."""
         sought, within = search.text.known or "", search.within
         if not self._loader.is_installed(self._table, site.file):
             return False
@@ -53,8 +53,8 @@ class _Release:
     def warning(self, sought: str, site: Site) -> Diagnostic:
         include = _INCLUDE.fullmatch(sought)
         names = self._loader.chunk_names(self._table, site.file) if include else []
-        slips = (name for name in names if include and is_slip(include[1], name))
-        near = next((name for name in slips if f"<{name}>" not in sought), None)
+        similar = (name for name in names if include and is_slip(include[1], name))
+        near = next((name for name in similar if f"<{name}>" not in sought), None)
         product = self._loader.product(self._table, site.file)
         return Inclusion(site.file).diagnostic(
             site.file.span(site.extent),
@@ -66,8 +66,7 @@ class _Release:
 
     def _shaders(self, site: Site) -> Iterator[str]:
         rule = self._rule
-        for name in {
-            name for call in rule.built_in for name in rule.built_in_chunks(call).values()
-        }:
+        names = {name for call in rule.built_in for name in rule.built_in_chunks(call).values()}
+        for name in names:
             if text := self._loader.host_chunk(self._table, name, site):
                 yield strings.characters(text.pieces)

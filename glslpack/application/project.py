@@ -1,4 +1,4 @@
-"""The `Application`: the code of one project, and what is known about its strings."""
+"""`Application`: finds the shaders in one project's code, and caches what it finds."""
 
 import os
 import re
@@ -37,8 +37,8 @@ class Application:
         self._arguments = resolver, output, hosts, entry_points
         self.search = CodeSearch(resolver.files, resolver.root, output)
         self._findings: dict[frozenset[str], Findings] = {}
-        self._shapes: dict[str, object] = {}
-        """Of each shader file that the code loads, what the findings depend on."""
+        self._fingerprints: dict[str, object] = {}
+        """The `_fingerprint` of each shader file that the code loads."""
         self._spliced: set[str] = set()
         self._edited: set[str] = set()
         """The shader files that have changed since the last `read`."""
@@ -47,7 +47,7 @@ class Application:
         self._sources: dict[str, EmbeddedSource] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process starts without the caches, which hold parsers' trees."""
+        """Pickles it without the caches, which hold parsers' trees."""
         return Application, self._arguments
 
     @cached_property
@@ -63,7 +63,7 @@ class Application:
         return ImporterFinder(self.search, self._loader)
 
     def forget(self, paths: Iterable[str]) -> list[str]:
-        """Forgets the texts of these files, and all strings. Returns the paths of those strings."""
+        """Forgets these files' texts and every string. Returns the forgotten strings' paths."""
         for path in paths:
             if is_shader_name(os.path.basename(path)):
                 # Most edits to a shader file change nothing about its use.
@@ -88,12 +88,12 @@ class Application:
         return list(dict.fromkeys(found))
 
     def sought_in(self, shaders: Iterable[str]) -> Mapping[str, Collection[str]]:
-        """The texts that the code looks for in these shader files, and maybe in others."""
+        """Returns the texts that the code searches for, by file, for at least these shaders."""
         loaders = self.loaders_of(shaders)
         return self.read(loaders).sought if loaders else {}
 
     def source(self, path: str) -> "EmbeddedSource | None":
-        """The string at a path such as `/app/sketch.js#fragSrc`, or at a `alternative_path`."""
+        """Returns the string at a path such as `/a/b.js#fragSrc`, or at an `alternative_path`."""
         string, reading = split_alternative(path)
         if reading:
             others = first.alternatives if (first := self.source(string)) else ()
@@ -107,11 +107,11 @@ class Application:
         return self._sources.get(path)
 
     def read(self, paths: Sequence[str]) -> "Findings":
-        """What these code files hold or use. The files that import them are read too."""
-        edited = self._edited.intersection(self._shapes)
-        if any(self._shapes[path] != self._shape(path) for path in edited):
+        """Returns the shaders and uses in these code files and in the files that import them."""
+        edited = self._edited.intersection(self._fingerprints)
+        if any(self._fingerprints[path] != self._fingerprint(path) for path in edited):
             self._findings.clear()
-            self._shapes.clear()
+            self._fingerprints.clear()
         self._edited.clear()
         if (key := frozenset(paths)) not in self._findings:
             self._findings[key] = self._read(key)
@@ -133,11 +133,11 @@ class Application:
         found = findings(trace, self._hosts, texts, self._entry_points)
         self._sources |= found.sources
         self._spliced |= found.spliced_files
-        self._shapes |= {path: self._shape(path) for path in found.loaded}
+        self._fingerprints |= {path: self._fingerprint(path) for path in found.loaded}
         return found._replace(uses=self._with_unset(found, roots, trace))
 
     def _with_unset(self, found: "Findings", roots: set[str], trace: "Trace") -> list[Use]:
-        """The uses, with the inputs that no code in the projects of these files names."""
+        """Returns the uses with `unbound` and `unset`, judged by all the code of their projects."""
         from glslpack.application.unset import with_unset
 
         resolver, search = self._resolver, self.search
@@ -147,15 +147,18 @@ class Application:
             if path in found.sources:
                 return [found.sources[path]]
             files = [path, *graph.reach([path])]
-            self._shapes |= {file: self._shape(file) for file in files}
+            self._fingerprints |= {file: self._fingerprint(file) for file in files}
             return [resolver.read(file) for file in files if resolver.files.digest(file)]
 
         tops = {search.project_of(folder) for folder in {*map(os.path.dirname, roots)}}
         code = {path for top in tops for path in search.files_in(*top)}.union(trace.modules)
         return with_unset(found.uses, sources_of, ((p, search.text(p)) for p in code), trace)
 
-    def _shape(self, path: str) -> object:
-        """What the findings know of a shader file: all of it, if its text is part of another."""
+    def _fingerprint(self, path: str) -> object:
+        """Returns what the findings depend on in a shader file. Other edits leave them valid.
+
+        That is its entry point, inputs and directives, or all its text if a string contains it.
+        """
         from glslpack.application.unset import input_names
 
         files = self._resolver.files

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
 from glslpack.application import terms
-from glslpack.application.literals import PYTHON_ESCAPE, LiteralReader, Stretch
+from glslpack.application.literals import PYTHON_ESCAPE, LiteralReader, RawText
 from glslpack.application.terms import (
     NOTHING,
     OPAQUE,
@@ -58,12 +58,12 @@ _Callable = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 def translate_python(module: Module, literals: LiteralReader) -> Term:
-    """The code of a file. What it imports is noted in `module`."""
+    """Translates a file, and notes its imports and functions in `module`."""
     try:
         tree = parse_python(module.file.text)
     except SyntaxError as error:
         module.broken_at = module.file.line_index.offset(error.lineno or 1)
-        module.sound_until = 0
+        module.trusted_until = 0
         return NOTHING
     return _Translator(module, literals, module.file.line_index, 0).block(tree.body)
 
@@ -75,7 +75,7 @@ def parse_python(code: str) -> ast.Module:
 
 
 def extent_of(node: ast.expr | ast.stmt | ast.keyword, lines: LineIndex) -> Extent:
-    """The offsets of a node of `parse_python`, in the code that has these lines."""
+    """The offsets of a node that `parse_python` made. `lines` is the index of the parsed code."""
     end = lines.offset(node.end_lineno or node.lineno, (node.end_col_offset or 0) + 1)
     return lines.offset(node.lineno, node.col_offset + 1), end
 
@@ -90,12 +90,7 @@ class _Translator:
         self._globals: set[str] = set()
 
     def block(self, statements: Sequence[ast.stmt]) -> Block:
-        # A string that is a statement is documentation.
-        code = (
-            s
-            for s in statements
-            if not isinstance(getattr(s, "value", s), ast.Constant) or not isinstance(s, ast.Expr)
-        )
+        code = (s for s in statements if not _is_docstring(s))
         return Block([self._statement(statement) for statement in code])
 
     def _site(self, node: ast.expr | ast.stmt) -> Site:
@@ -152,6 +147,7 @@ class _Translator:
         return NOTHING
 
     def _maybe(self, body: Sequence[ast.stmt]) -> Term:
+        """A block that may or may not run, such as that of an `except`."""
         return Conditional(OPAQUE, f"the branch at {body[0].lineno}", self.block(body), NOTHING)
 
     def _term(self, node: ast.expr | None) -> Term:
@@ -301,14 +297,14 @@ class _Translator:
                 yield Assign(Name(own), imported, declares=True)
 
     def _string(self, extent: Extent) -> Term:
-        """The literals in a range, which Python joins. `ast` has no places inside a string."""
-        parts: list[Stretch | Splice] = []
+        """Reads the adjacent literals in a range from the text: `ast` has no offsets in them."""
+        parts: list[RawText | Splice] = []
         position = extent[0]
         while opening := _OPENING_QUOTE.match(self._code, position, extent[1]):
             position = self._read_literal(opening, parts)
         return self._literals.template(parts, extent, self._names)
 
-    def _read_literal(self, opening: re.Match[str], parts: list[Stretch | Splice]) -> int:
+    def _read_literal(self, opening: re.Match[str], parts: list[RawText | Splice]) -> int:
         """Adds the parts of one literal, and returns the offset after it."""
         quote, is_raw, is_format = opening[2], "r" in opening[1].lower(), "f" in opening[1].lower()
         escape, escapes = _ESCAPES[is_raw, is_format], _escapes(quote, is_raw, is_format)
@@ -318,10 +314,10 @@ class _Translator:
             position = mark.end()
             if mark[0] == "{":
                 splice = self._field(mark.start())
-                parts += [Stretch((start, mark.start()), escape, escapes), splice]
+                parts += [RawText((start, mark.start()), escape, escapes), splice]
                 start = position = splice.site.extent[1]
         end, after = mark.span() if mark else (position, len(self._code))
-        parts.append(Stretch((start, end), escape, escapes))
+        parts.append(RawText((start, end), escape, escapes))
         return after
 
     def _field(self, start: int) -> Splice:
@@ -341,15 +337,20 @@ class _Translator:
         return Splice(OPAQUE, site)
 
 
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
 @functools.cache
 def _marks(quote: str, is_raw: bool, is_format: bool) -> re.Pattern[str]:
-    """Finds the end of a literal, its fields, and what only looks like either."""
+    """A pattern for a literal's closing quote and fields, and for the escapes that hide those."""
     named = "" if is_raw else r"\\N\{[^}]*\}|"
     return re.compile(rf"{named}\\[^{{}}]|{quote}" + r"|\{\{?" * is_format)
 
 
 @functools.cache
 def _escapes(quote: str, is_raw: bool, is_format: bool) -> Mapping[str, str | None]:
+    """How each special text is written in such a literal; None if it cannot be."""
     special = {"\\": "\\\\", quote: f"\\{quote}", **({} if quote[1:] else {"\n": "\\n"})}
     plain = dict.fromkeys(special.keys() - {"\\"}) if is_raw else special
     return {**plain, **({"{": "{{", "}": "}}"} if is_format else {})}

@@ -1,4 +1,7 @@
-"""The readings of a program: its texts under each way to settle the application's choices."""
+"""Lists the readings of a program: its texts under each outcome of the code's conditions.
+
+`(fog ? "#define FOG" : "") + body` has two readings, one with the macro and one without.
+"""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -22,24 +25,24 @@ Reading = tuple[Text | None, ...]
 
 
 def readings(stages: Sequence[Value], decisions: Decisions, most: int) -> Iterator[Reading]:
-    """Twice `most` choices between shaders, and for each up to `most` choices inside them."""
-    between = _ways(stages, decisions, True, has_entry_point)
+    """Yields up to `most` readings for each of up to `2 * most` choices of whole shaders."""
+    between = _outcomes(stages, decisions, True, has_entry_point)
     for _, outer in itertools.islice(between, 2 * most):
-        ways = list(itertools.islice(_ways(stages, outer, True), most + 1))
-        # Where there are too many, those with nearly all conditions true, or false, will do.
+        ways = list(itertools.islice(_outcomes(stages, outer, True), most + 1))
+        # If there are too many, half have most conditions true, and half have most of them false.
         if len(ways) > most:
             half = most // 2
-            ways[half:] = itertools.islice(_ways(stages, outer, False), half)
+            ways[half:] = itertools.islice(_outcomes(stages, outer, False), half)
         for values, _ in ways:
             yield tuple(value if isinstance(value, Text) else None for value in values)
 
 
 def table_readings(tables: Sequence[Value], decisions: Decisions) -> Iterator[dict[str, Value]]:
-    """The fields of some objects, joined, under up to `MAX_READINGS` ways to settle them."""
-    for objects, outer in itertools.islice(_ways(tables, decisions, True), MAX_READINGS):
+    """Yields the merged fields of some objects, for a limited number of their readings."""
+    for objects, outer in itertools.islice(_outcomes(tables, decisions, True), MAX_READINGS):
         records = (table for table in objects if isinstance(table, Record))
         fields = {name: value for record in records for name, value in record.fields.items()}
-        for values, _ in itertools.islice(_ways([*fields.values()], outer, True), MAX_READINGS):
+        for values, _ in itertools.islice(_outcomes([*fields.values()], outer, True), MAX_READINGS):
             yield dict(zip(fields, values, strict=True))
 
 
@@ -48,13 +51,16 @@ def first_reading(text: Text) -> Text:
     return settled(text, lambda _: True)
 
 
-def _ways(
+def _outcomes(
     values: Sequence[Value],
     given: Decisions,
     preferred: bool,
     matters: Callable[[Choice], bool] = lambda _: True,
 ) -> Iterator[tuple[list[Value], Decisions]]:
-    """The values under each way to decide the choices that matter, depth first, with that way."""
+    """Yields the values and the decisions for each outcome of the choices that `matters` picks.
+
+    It backtracks depth first, and tries the `preferred` outcome of each condition first.
+    """
     made: dict[str, bool] = {}
 
     def decide(choice: Choice) -> bool | None:
@@ -63,7 +69,7 @@ def _ways(
         return made.setdefault(choice.condition, preferred) if is_new else outcome
 
     while True:
-        yield [_settled(value, decide) for value in values], {**given, **made}
+        yield [_decided(value, decide) for value in values], {**given, **made}
         # The last choice that has not yet gone the other way does so now.
         untried = [condition for condition, outcome in made.items() if outcome == preferred]
         if not untried:
@@ -73,6 +79,6 @@ def _ways(
         made[untried[-1]] = not preferred
 
 
-def _settled(value: Value, decide: Decide) -> Value:
+def _decided(value: Value, decide: Decide) -> Value:
     value = chosen(value, decide)
     return settled(value, decide) if isinstance(value, Text) else value

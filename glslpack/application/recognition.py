@@ -1,4 +1,7 @@
-"""Tells GLSL from other text, without parsing it, since it may be broken or only a part."""
+"""Quick tests on text: whether it is GLSL, or is code that may hold, load or register some.
+
+They use patterns and no parser, since the GLSL may be broken or only a part of a shader.
+"""
 
 import itertools
 import re
@@ -8,7 +11,7 @@ from glslpack.source.graph import defines_entry_point
 from glslpack.syntax.language import SHADER_SUFFIXES
 from glslpack.syntax.tokens import blank_comments
 
-# What no JavaScript or Python has outside its strings and comments, by its first word.
+# GLSL that JavaScript and Python have only in strings and comments: a word, and what follows it.
 _HINTS = {
     "gl_": "[A-Z]",
     "void": r"\s+main",
@@ -27,7 +30,7 @@ _IN_STRING = re.compile("|".join([*map("".join, _HINTS.items()), *_WEAK_HINTS]))
 _SUFFIX = re.compile(r"""(\.[a-zA-Z]{2,8})["'`?]""")
 _TYPE = r"(?:void|bool|u?int|float|[biud]?vec[234]|mat[234](?:x[234])?|[iu]?sampler[123C]\w+)"
 _QUALIFIER = r"(?:const|uniform|varying|attribute|in|out|flat|smooth|highp|mediump|lowp|invariant)"
-# How code starts: a directive, or the first words of a declaration.
+# How GLSL starts: a directive, or the first words of a declaration.
 _START = re.compile(
     rf"""\s*+(?:
         \#\s*(?:version|extension|pragma|include|define|undef|ifn?def|if|line)\b
@@ -37,12 +40,12 @@ _START = re.compile(
     )""",
     re.VERBOSE,
 )
-_OWN_WORDS = re.compile(
+_GLSL_WORDS = re.compile(
     r"\b(?:[biu]?vec[234]|mat[234]|sampler(?:2D|3D|Cube)|gl_[A-Z]\w+|varying|uniform"
     r"|(?:high|medium|low)p)\b|#\s*version\s+\d{3}\b"
 )
 # WGSL; HLSL, Metal and SkSL; C and C++; Godot.
-_FOREIGN = re.compile(
+_OTHER_LANGUAGE = re.compile(
     r"""\bfn\s+\w+\s*\(|\b(?:vec[234]|array|ptr|var)<\w|@(?:vertex|fragment|compute|group|location)\b
     | \b(?:float|half)[234](?:x[234])?\s+\w+\s*[(;=:,)]|\)\s*:\s*(?:SV_|COLOR)|\bcbuffer\s
     | \#\s*include\s*[<"][\w/]+\.h(?:pp)?[>"]|\b(?:std|glm|metal)::|\bprintf\s*\(|\b__kernel\b
@@ -50,13 +53,13 @@ _FOREIGN = re.compile(
     re.VERBOSE,
 )
 # Another language shows within this many characters.
-_ENOUGH = 4000
+_LANGUAGE_REACH = 4000
 _CHUNK = re.compile(r"#include <\w+_\w+>")
 _STATES_GLSL = re.compile(r"\s*#\s*version\s+\d{3}\b|[^\0]*?\bgl_(?:Position|FragColor)\b")
 _FUNCTION = re.compile(rf"\b{_TYPE}\s+\w+\s*\([^()]*\)\s*\{{")
 _MARKER = re.compile(r"(?i)(?:glsl(?:ify)?|vert|frag|vertex|fragment)")
 _OTHER_MARKER = re.compile(r"(?i)(?:wgsl|hlsl|msl|sksl|cpp|html|css|sql|gql|graphql|md|js|svg)")
-_ENTRY = (
+_TABLE_ASSIGNMENT = (
     r"""\s*(?:(?:\.(\w+)|\[\s*["']([^"'\n]+)["']\s*\]|\[[^]\n]*\])\s*=[^=]"""
     r"|\.update\(|,\s*\{|,\s*\w[^\n]*\))"
 )
@@ -91,27 +94,30 @@ def is_glsl(text: str, entry_points: Iterable[str]) -> bool:
     """Whether a string is a shader, or declarations for one."""
     code = blank_comments(text)
     has_main = defines_entry_point(code, entry_points)
-    if not (_OWN_WORDS.search(code) or (has_main and _CHUNK.search(code))):
-        # C has these too, but for pointers and quotes.
+    if not (_GLSL_WORDS.search(code) or (has_main and _CHUNK.search(code))):
+        # Plain functions of floats may as well be C, which pointers and quotes give away.
         is_plain = "float" in code and not re.search(r"""["']|\w\s*\*\s*\w+\s*[,)]\s*[{;]""", code)
         is_code = is_plain and _START.match(code) and _FUNCTION.search(code)
-        return bool(is_code and not _FOREIGN.search(code))
-    if _FOREIGN.search(code, 0, _ENOUGH) and not _STATES_GLSL.match(code):
+        return bool(is_code and not _OTHER_LANGUAGE.search(code))
+    if _OTHER_LANGUAGE.search(code, 0, _LANGUAGE_REACH) and not _STATES_GLSL.match(code):
         return False
-    # A shader whose first word is misspelt is one all the same. Code that quotes one is not.
+    # An entry point is enough, even after a misspelt first word, unless the text only quotes it.
     is_whole = has_main and not re.search(r"""[`"']|</""", code)
     return is_whole or bool(_START.match(code))
 
 
 def is_chunk(text: str, *, is_marked: bool) -> bool:
-    """Whether some GLSL is whole declarations or statements, and too much to be anything else."""
+    """Whether some GLSL is complete declarations or statements, and so can be checked alone.
+
+    One line without a brace counts only if a tag or a comment marks it as GLSL.
+    """
     code = blank_comments(text).rstrip()
     depths = itertools.accumulate(
         (mark in "({") - (mark in ")}") for mark in re.findall("[(){}]", code)
     )
     *inner, last = 0, *depths
     is_ended = code.endswith((";", "}")) or code.rpartition("\n")[2].lstrip().startswith("#")
-    # A `$` stands for what a regular expression has found.
+    # With a `$`, as in `$1`, the text is the replacement for a regular expression.
     is_whole = is_ended and not last and min(inner, default=0) >= 0 and "$" not in code
     return is_whole and (is_marked or "\n" in code or "{" in code)
 
@@ -125,7 +131,8 @@ def language_of_marker(marker: str) -> bool | None:
 def is_opted_out(code: str, start: int) -> bool:
     """Whether a bare `glslpack-ignore` comment covers the string that starts at this offset.
 
-    It stands before the string, on its line or alone above it, or anywhere above as `-file`.
+    The comment is before the string on its line, or alone on the line above. A
+    `glslpack-ignore-file` comment may be anywhere above the file's first GLSL.
     """
     line = code.rfind("\n", 0, start)
     above = code.rfind("\n", 0, max(line, 0)) + 1
@@ -139,11 +146,14 @@ def is_opted_out(code: str, start: int) -> bool:
 
 
 def registered_chunks(code: str, tables: Iterable[str]) -> set[str]:
-    """The names that some code seems to add to these tables, as `ShaderChunk.fog = ...` does.
+    """The names that some code seems to add to these tables, as in `ShaderChunk.fog = ...`.
 
-    "" stands for those that it works out.
+    "" stands for any name that the code computes.
     """
     entries = (
-        found for name in tables if name in code for found in re.findall(name + _ENTRY, code)
+        found
+        for name in tables
+        if name in code
+        for found in re.findall(name + _TABLE_ASSIGNMENT, code)
     )
     return set(map("".join, entries))

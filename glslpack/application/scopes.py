@@ -14,7 +14,7 @@ _ASSIGNED = re.compile(rf"(\.|\b(?:const|let|var)\s+)?\b(\w++)\s*+(?:{_ASSIGNMEN
 
 
 class Assignments(NamedTuple):
-    """What some code assigns to, as its text shows, whether or not the evaluator reads it."""
+    """The variables and members that some code assigns to, found in its text without running it."""
 
     variables: frozenset[str]
     members: Counter[str]
@@ -33,7 +33,7 @@ class Scope:
     module: Module
     parent: "Scope | None" = None
     depth: int = 0
-    """How many undecided conditions it was opened under."""
+    """The number of undecided conditions around the code that opened it."""
     is_function: bool = True
     variables: "dict[str, Value | Import]" = field(default_factory=dict)
     page: Module | None = None

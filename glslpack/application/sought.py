@@ -20,7 +20,7 @@ _NOT_PLAIN = re.compile(
 
 
 def sought_texts(owner: Value, call: Invocation) -> Iterator[tuple[str, str]]:
-    """What a method call looks for in GLSL, each with the path of a file that holds that GLSL."""
+    """Yields a file's path and a text, for each text that a call searches that file's GLSL for."""
     if call.name not in _TEXT_SEARCHES and call.name not in _PATTERN_SEARCHES:
         return
     first = call.argument(0)
@@ -32,7 +32,7 @@ def sought_texts(owner: Value, call: Invocation) -> Iterator[tuple[str, str]]:
         patterns, texts = patterns + texts, []
     texts += (part for pattern in patterns for part in _plain_parts(pattern))
     for path in {literal.file.path for text in within for literal in text.literals}:
-        # White space and punctuation alone are what formatting is about.
+        # To keep a text of only white space and punctuation would keep every line.
         yield from ((path, text) for text in texts if re.search(r"\w", text))
 
 
@@ -42,5 +42,5 @@ def _source_of(record: Record) -> list[str]:
 
 
 def _plain_parts(pattern: str) -> list[str]:
-    """The texts that a regular expression spells out. It is not run, since that may never end."""
+    """The literal runs of a regular expression. It is not run, since it may never finish."""
     return _NOT_PLAIN.sub(lambda match: match["escaped"] or "\0", pattern).split("\0")

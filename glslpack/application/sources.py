@@ -26,32 +26,34 @@ def embedded_sources(
 
 
 def _identity(texts: Iterable[FilledText]) -> tuple[object, ...]:
-    """What two drafts share if they are one shader."""
+    """Returns a key that is equal for drafts with the same text from the same places."""
     places = (tuple((r.text, r.file.path, r.origin) for r in text.regions) for text in texts)
     every = tuple(places)
     return every[:1] if len(set(every)) == 1 else every
 
 
 def _names(filled: Mapping[Draft, Sequence[FilledText]]) -> dict[Draft, str]:
-    """What follows the `#`: the nearest name that no other string in the file has, or a number."""
+    """Gives each draft the name after its `#`: the shortest unique one, or else a numbered one."""
     same: dict[tuple[object, ...], list[Draft]] = {}
-    for draft in sorted(filled, key=lambda draft: (draft.home.file.path, draft.home.extent)):
+    for draft in sorted(
+        filled, key=lambda draft: (draft.main_literal.file.path, draft.main_literal.extent)
+    ):
         same.setdefault((draft.stage, *_identity(filled[draft])), []).append(draft)
-    choices = [(drafts, list(_spellings(drafts[0]))) for drafts in same.values()]
-    wanted = Counter(spelling for _, spellings in choices for spelling in {*spellings})
+    choices = [(drafts, list(_possible_names(drafts[0]))) for drafts in same.values()]
+    wanted = Counter(name for _, possible in choices for name in {*possible})
     names: dict[Draft, str] = {}
     given = Counter[tuple[str, str]]()
-    for drafts, spellings in choices:
-        file, name = next((s for s in spellings if wanted[s] == 1), spellings[0])
+    for drafts, possible in choices:
+        file, name = next((name for name in possible if wanted[name] == 1), possible[0])
         given[file, name] += 1
         numbered = f"{name}-{given[file, name]}" if given[file, name] > 1 else name
         names |= dict.fromkeys(drafts, numbered)
     return names
 
 
-def _spellings(draft: Draft) -> Iterator[tuple[str, str]]:
-    """The file with each name that a string could have in it, best first."""
-    file, names = draft.written_as
+def _possible_names(draft: Draft) -> Iterator[tuple[str, str]]:
+    """Yields the path of the draft's file with each name that the draft could have, best first."""
+    file, names = draft.held_by
     names = tuple(re.sub(r"[^\w$-]+", "_", name) for name in names) or (draft.stage or "chunk",)
     yield from ((file.path, ".".join(names[-count:])) for count in (1, 2, 3))
     if draft.stage:
@@ -63,8 +65,8 @@ def _edited(trace: Trace, parts: Iterable[Text]) -> set[Site | None]:
     texts: dict[Site | None, set[str | None]] = {}
     for text in trace.texts:
         texts.setdefault(text.site, set()).add(text.known)
-    searched = {search.text.known for search in trace.searches if search.text.known}
-    return {*trace.unsettled, *(text.site for text in parts)} | {
+    searched = {search.text.known for search in trace.replacements if search.text.known}
+    return {*trace.irreplaceable, *(text.site for text in parts)} | {
         site
         for site, (text, *others) in texts.items()
         if others or not text or any(search in text for search in searched)
@@ -74,11 +76,11 @@ def _edited(trace: Trace, parts: Iterable[Text]) -> set[Site | None]:
 def _source(
     draft: Draft, name: str, texts: Sequence[FilledText], trace: Trace, edited: set[Site | None]
 ) -> EmbeddedSource:
-    file, site = draft.written_as[0], draft.texts[0].site
+    file, site = draft.held_by[0], draft.texts[0].site
     readings = []
     for text in texts[: len(_identity(texts))]:
         value = text.value
-        # Each character keeps its offset.
+        # Line ends are made uniform without moving any character.
         uniform = value.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
         text_ended = source_from_text("", "", uniform).text
         code = blank_comments(value)
@@ -92,9 +94,11 @@ def _source(
             )
         )  # fmt: skip
     first, *others = readings
-    start, end = draft.home.extent
+    start, end = draft.main_literal.extent
     is_own = (
-        site and site.file is draft.home.file and site.extent[0] <= start < end <= site.extent[1]
+        site
+        and site.file is draft.main_literal.file
+        and site.extent[0] <= start < end <= site.extent[1]
     )
     is_plain = is_own and site not in edited and not (others or first.unknown or first.doubt)
     is_plain = is_plain and not any(isinstance(r.literal, HostLiteral) for r in first.regions)
@@ -103,11 +107,12 @@ def _source(
 
 
 def _doubt(text: FilledText, trace: Trace, is_filled_in: bool) -> str:
+    """Returns why an error in this text may not be the user's; empty if there is no reason."""
     for region in text.regions:
         if reason := trace.unfinished.get(region.file.path):
             return reason
         module = trace.modules.get(region.file.path)
-        if module and module.sound_until is not None and region.origin[1] > module.sound_until:
+        if module and module.trusted_until is not None and region.origin[1] > module.trusted_until:
             return syntax_error(module.file, module.broken_at or 0)
     return "it is a template, which the code may fill in" * is_filled_in
 

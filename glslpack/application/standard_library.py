@@ -18,6 +18,7 @@ from glslpack.application.values import (
     Unknown,
     Value,
     distribute,
+    literals_in,
     texts_in,
     truth,
 )
@@ -64,7 +65,10 @@ class Invocation(NamedTuple):
 
 
 def call_function(callee: Unknown, call: Invocation) -> tuple[Value] | None:
-    """The result of one of the languages' own functions; None if it is not one."""
+    """Returns the result of a built-in function, or None if the callee is not one.
+
+    The result is in a tuple, since None is a value too.
+    """
     name, first, site = callee.name, call.argument(0), call.site
     if name in _NUMERIC and callee.owner in ("", "Math", "math"):
         return (distribute(lambda *values: _numeric(name, values), *call.values),)
@@ -80,7 +84,7 @@ def call_function(callee: Unknown, call: Invocation) -> tuple[Value] | None:
         return (first,)
     if callee.owner == "Object" and name in _VIEWS:
         return (_view(first, name, site),)
-    if name in _PATH_MAKERS and any(text.literals for v in call.values for text in texts_in(v)):
+    if name in _PATH_MAKERS and any(any(literals_in(value)) for value in call.values):
         return (strings.joined_path(call.values[:1] if name == "URL" else call.values, site),)
     if (callee.owner, name) in (("Promise", "all"), ("Promise", "resolve")):
         return (first,)
@@ -98,7 +102,7 @@ def _view(record: Value, name: str, site: Site) -> Value:
 
 
 def _map_of(entries: Items) -> Record:
-    """A Map as an object. Its `set` is not followed, so it may come to have more."""
+    """Returns `new Map(entries)` as an open record, since its `set` is not followed."""
     record = Record(is_open=True)
     for entry in entries.values:
         match entry:
@@ -118,7 +122,7 @@ def is_dedent(name: str) -> bool:
 
 
 def dedented(text: Text, call: Invocation) -> Text:
-    """Only Python's `textwrap.dedent` keeps the blank lines at the ends."""
+    """Returns the result of a dedent. All but Python's `textwrap.dedent` also trim the ends."""
     text = strings.dedent(text, call.site)
     return text if call.is_python and call.name == "dedent" else strings.trim(text, call.site)
 

@@ -15,9 +15,9 @@ from glslpack.application.values import (
     Decide,
     Gap,
     Items,
-    Piece,
     Site,
     Text,
+    TextPiece,
     Value,
     choose,
     chosen,
@@ -31,7 +31,7 @@ from glslpack.source.embedded import Region
 from glslpack.source.encoding import MAX_FILE_BYTES
 
 GAP = "\0"
-"""What a gap is in the `characters` of a string."""
+"""The character that stands for a `Gap` in the result of `characters`."""
 
 _MAX_CHOICES = 4
 _MAX_NESTING = 32
@@ -41,12 +41,12 @@ EMPTY = Text(())
 
 
 def computed(characters: str, site: Site) -> Text:
-    """A string that the expression at `site` works out."""
+    """Returns a string that is not written out, but computed by the expression at `site`."""
     return Text((Region(characters, *site),), site)
 
 
 def as_text(value: Value, site: Site, format: str = "", nesting: int = 0) -> Text:
-    """A value as it reads inside a string. `format` is a format specification of Python's."""
+    """Converts a value to a string, as a template does. `format` is a Python format spec."""
     if isinstance(value, Text) and format in ("", "s"):
         return value
     if isinstance(value, Choice) and nesting < _MAX_NESTING:
@@ -72,7 +72,7 @@ def _as_javascript(number: float) -> str:
 
 
 def concatenate(texts: Sequence[Text], site: Site) -> Text:
-    """The strings as one. Beyond the limit for a file, it is unknown."""
+    """Joins strings. The result is unknown if it is larger than a file may be."""
     if sum(text.size for text in texts) > MAX_FILE_BYTES:
         return Text((Gap(site),), site, _with_glsl(texts))
     return Text(tuple(piece for text in texts for piece in text.pieces), site, _with_glsl(texts))
@@ -93,11 +93,11 @@ def joined_path(parts: Sequence[Value], site: Site) -> Text:
 
 
 def with_gap(text: Text, site: Site) -> Text:
-    """A string that the expression at `site` changes in an unknown way."""
+    """Returns the string with a gap appended, to show that `site` changes it in an unknown way."""
     return concatenate([text, computed("\n", site), as_text(UNKNOWN, site)], site)
 
 
-def characters(pieces: Iterable[Piece]) -> str:
+def characters(pieces: Iterable[TextPiece]) -> str:
     """The text of pieces without choices."""
     return "".join(piece.text if isinstance(piece, Region) else GAP for piece in pieces)
 
@@ -108,10 +108,10 @@ def open_condition(text: Text) -> str | None:
 
 
 def settled(text: Text, decide: Decide) -> Text:
-    """The string without the choices that `decide` settles. Nothing else about it changes."""
+    """Returns the string with each choice that `decide` resolves replaced by its outcome."""
     if not open_condition(text):
         return text
-    pending, pieces = [*reversed(text.pieces)], list[Piece]()
+    pending, pieces = [*reversed(text.pieces)], list[TextPiece]()
     while pending:
         piece = pending.pop()
         if isinstance(piece, Choice) and isinstance(way := chosen(piece, decide), Text):
@@ -126,7 +126,7 @@ Edits = Callable[[str], Iterable[tuple[int, int, Text]]]
 
 
 def rewrite(text: Text, edits: Edits, site: Site) -> Text:
-    """The string with some ranges replaced, however its choices are settled."""
+    """Returns the string with some ranges replaced, under each outcome of its choices."""
     inserted: list[Text] = []
 
     def rewritten(version: Text, choices: int) -> Text:
@@ -146,7 +146,7 @@ def _spliced(text: Text, ranges: Iterable[tuple[int, int, Text]]) -> Iterator[Te
     lengths = (len(piece.text) if isinstance(piece, Region) else 1 for piece in text.pieces)
     starts, position = [*itertools.accumulate(lengths, initial=0)], 0
     for start, end, new in [*ranges, (starts[-1], starts[-1], EMPTY)]:
-        kept: list[Piece] = []
+        kept: list[TextPiece] = []
         index = bisect.bisect_right(starts, position) - 1
         while position < start and starts[index] < start:
             piece, first = text.pieces[index], starts[index]

@@ -1,4 +1,4 @@
-"""The small language that JavaScript and Python are translated to, and that the evaluator reads."""
+"""The intermediate language that JavaScript and Python are translated to, for the evaluator."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -25,9 +25,16 @@ THIS = "this"
 SUPER = "super"
 CONSTRUCTOR = "constructor"
 INITIALISER = "<fields>"
+"""The method that sets the fields of a new instance."""
 TAG = "<tag>"
 """The function that is called with the tag of a tagged template, and the template."""
 DEFAULT_EXPORT = "default"
+ITEM = "<item>"
+"""The variable that holds a loop's current item."""
+PATTERN = "<pattern>"
+"""The field of a regular expression's object that holds its pattern, if that is plain text."""
+INDEXES = "<indexes>"
+"""A method that gives the indexes of an array."""
 
 
 class Constant(NamedTuple):
@@ -54,7 +61,7 @@ class Name(NamedTuple):
 
 
 class Argument(NamedTuple):
-    """What the running function was given at a position, or under a keyword."""
+    """The argument of the current function at a position, or with a keyword."""
 
     position: int | None
     keyword: str = ""
@@ -83,7 +90,7 @@ class Operation(NamedTuple):
 
 
 class Conditional(NamedTuple):
-    """An `if` or a `?:`. Conditions with one `label`, their text, have one outcome."""
+    """An `if` or a `?:`. `label` is the test's text: equal labels get the same outcome."""
 
     test: Term
     label: str
@@ -122,7 +129,7 @@ class Function:
 
     @cached_property
     def size(self) -> int:
-        """Its length, without templates and comments."""
+        """The length of its text, without template strings and comments."""
         return len(_PROSE.sub("", self.site.text))
 
     @cached_property
@@ -155,7 +162,7 @@ class Assign(NamedTuple):
     declares: bool = False
     """Whether it makes a variable in the nearest scope."""
     names: tuple[str, ...] = ()
-    """What to call a shader that it is the first to hold."""
+    """The names by which to call a shader, if this is the first variable to hold it."""
 
 
 class Block(NamedTuple):
@@ -166,13 +173,13 @@ class Block(NamedTuple):
 
 
 class FunctionWide(NamedTuple):
-    """Declarations whose variables belong to the whole function."""
+    """A `var` statement, whose variables belong to the whole function."""
 
     term: Term
 
 
 class Return(NamedTuple):
-    """The end of a function. Without a value, it throws."""
+    """A `return` or, without a value, a `throw`."""
 
     value: "Term | None"
 
@@ -183,12 +190,6 @@ class Loop(NamedTuple):
     items: Term
     body: Term
     site: Site
-
-
-ITEM = "<item>"
-PATTERN = "<pattern>"
-INDEXES = "<indexes>"
-"""A method that gives the indexes of an array."""
 
 
 class Opaque(NamedTuple):
@@ -215,45 +216,41 @@ class Module:
     file: Source
     body: Term = NOTHING
     functions: list[Function] = field(default_factory=list)
-    """The functions that have been met."""
+    """The functions that have been translated so far, but for their bodies."""
     outer_functions: list[Function] = field(default_factory=list)
-    """The functions that are in no other."""
+    """The functions that are not nested in another function."""
     imports: list[str] = field(default_factory=list)
-    """The modules that it imports, as it names them."""
+    """The modules that it imports, by the names that it gives."""
     reexports: list[str] = field(default_factory=list)
-    """The modules whose every export it passes on."""
+    """The modules that it names in `export * from`."""
     scripts: list[str] = field(default_factory=list)
     """For a page, the address of each script that it loads."""
     elements: dict[str, ScriptTag] = field(default_factory=dict)
     """For a page, the script tags that hold no JavaScript, by their ids."""
     glsl: Mapping[GlslLiteral, Template] = field(default_factory=dict)
-    """The strings that may be GLSL, among those that have been met."""
+    """The string literals that may be GLSL, in the code that has been translated so far."""
     is_classic: bool = True
     """Whether it is a script that shares its variables with the others on its page."""
     broken_at: int | None = None
     """The offset of its first syntax error."""
-    sound_until: int | None = None
-    """The offset from which on that error may have changed what is a string."""
+    trusted_until: int | None = None
+    """The offset after which that error may have made code of strings, or strings of code."""
 
     @property
     def is_python(self) -> bool:
         return is_python_file(self.file.path)
 
 
-def is_absent(term: Term, site: Site) -> Term:
-    """The test for a missing value, as a default value needs it."""
-    return Operation("==", [term, NOTHING], site)
-
-
 def with_default(term: Term, default: Term, site: Site) -> Term:
-    """A term's value or, if it has none, the default."""
+    """Returns the term for `term ?? default`."""
     held = Name("<given>")
-    test = Conditional(is_absent(held, site), f"{site.text} is left out", default, held)
-    return Block([Assign(held, term, declares=True), test])
+    is_absent = Operation("==", [held, NOTHING], site)
+    choice = Conditional(is_absent, f"{site.text} is left out", default, held)
+    return Block([Assign(held, term, declares=True), choice])
 
 
 def logical(operator: str, left: Term, right: Term, label: str) -> Term:
-    """`left and right`, or `left or right`."""
+    """Returns the term for `left and right`, or for `left or right`."""
     held = Name("<left>")
     branches = (right, held) if operator == "and" else (held, right)
     return Block([Assign(held, left, declares=True), Conditional(held, label, *branches)])

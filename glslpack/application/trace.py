@@ -1,4 +1,4 @@
-"""What the application does with GLSL, as the evaluator saw it."""
+"""`Trace`: what the evaluator saw the application do with GLSL."""
 
 import re
 from collections.abc import Mapping, Sequence, Set
@@ -29,8 +29,8 @@ class ShaderObject(NamedTuple):
     decisions: Decisions
 
 
-class Search(NamedTuple):
-    """A string that the code looks for in another, to replace it."""
+class ReplaceCall(NamedTuple):
+    """A call of `replace`: the string that it looks for, and the string that it looks in."""
 
     text: Text
     within: Text | None
@@ -39,10 +39,10 @@ class Search(NamedTuple):
 
 @dataclass
 class Trace:
-    """The evaluator's notes. Of foreign calls and tables, it keeps only those that may matter."""
+    """The evaluator's record. Its first fields come from the hosts, and say what to record."""
 
     call_names: Set[str]
-    """The calls that some host's rules name."""
+    """The functions and classes that any host's rules name."""
     table_names: Set[str]
     """The tables in which some host looks for chunks."""
     property_names: Set[str]
@@ -56,17 +56,17 @@ class Trace:
 
     texts: dict[Text, None] = field(default_factory=dict)
     """Each string that may be GLSL, in the order in which they were made."""
-    searches: list[Search] = field(default_factory=list)
+    replacements: list[ReplaceCall] = field(default_factory=list)
     sought: dict[str, set[str]] = field(default_factory=dict)
     """The texts that the code looks for in GLSL, by the real path of the file that holds it."""
-    unsettled: set[Site | None] = field(default_factory=set)
-    """The expressions whose strings the code inspects, or that may give another one next time."""
+    irreplaceable: set[Site | None] = field(default_factory=set)
+    """The expressions whose strings the code inspects, or that may differ from call to call."""
     calls: list[ForeignCall] = field(default_factory=list)
     objects: list[ShaderObject] = field(default_factory=list)
     chunks: dict[str, list[Text]] = field(default_factory=dict)
     """The known strings that are put into the tables of chunks, by name."""
     shader_names: dict[Module, set[str]] = field(default_factory=dict)
-    """What holds GLSL, or makes it. A function that has one of these names is worth reading."""
+    """The names that hold or make GLSL. A function that mentions one is worth reading."""
     closures: list[Closure] = field(default_factory=list)
     """The functions that were made, whether or not anything calls them."""
     templates: set[Site] = field(default_factory=set)
@@ -74,7 +74,7 @@ class Trace:
     modules: dict[str, Module] = field(default_factory=dict)
     """The files that were read, by their real paths."""
     imports: dict[str, set[str]] = field(default_factory=dict)
-    """The files from which each one took a value."""
+    """The files from which each file imported a value, by real paths."""
     pages: dict[str, Module] = field(default_factory=dict)
     """The page that loads a file, by that file's real path."""
     unfinished: dict[str, str] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class Trace:
 
     @classmethod
     def for_hosts(cls, hosts: UserHosts) -> "Trace":
-        """An empty trace that keeps what the rules of any host are about."""
+        """Returns an empty trace that records what any host's rules name."""
         rules = all_uses(hosts)
         seams = [load_input_rules(name, hosts) for name in dict(rules)]
         bindings = [binding for seam in seams for binding in seam.bindings.values()]
@@ -104,7 +104,7 @@ class Trace:
                 self.texts.setdefault(text)
 
     def note_name(self, name: str, value: Value, scope: Scope) -> None:
-        """Notes a variable of this scope, or a property that is set in it."""
+        """Adds a variable or a property to `shader_names`, if its value holds or makes GLSL."""
         makes_one = isinstance(value, Closure) and value.function.may_hold_glsl
         if makes_one or holds_shader(value, levels=0 if scope.parent else 2):
             self.shader_names_for(scope).add(name)
@@ -119,6 +119,7 @@ class Trace:
             self.objects.append(ShaderObject(record, site, decisions))
 
     def note_entry(self, table: str, key: str | None, value: Value) -> None:
+        """Records an assignment to a host's table, such as `ShaderChunk.fog = text`."""
         if table in self.stores and key:
             self.stores[table][key] = value
         if table in self.table_names and key and isinstance(value, Text) and value.known:

@@ -45,7 +45,7 @@ def trace_files(
 
 
 class _Tracer:
-    """The evaluator's surroundings. Each file has `MAX_STEPS` for all that is begun in it."""
+    """Runs the evaluator over modules, as its `Externals`. Each file gets `MAX_STEPS`."""
 
     def __init__(self, loader: ModuleLoader, texts: TextLoader, trace: Trace) -> None:
         self._loader, self._texts, self._trace = loader, texts, trace
@@ -86,7 +86,7 @@ class _Tracer:
 
     @contextlib.contextmanager
     def _budget(self, path: str) -> Iterator[None]:
-        """Does work on behalf of a file. If that cannot be finished, the trace says why."""
+        """Charges a `with` block's steps to a file, and records why if the block cannot finish."""
         evaluator, unfinished = self._evaluator, self._trace.unfinished
         outer = evaluator.frame, evaluator.decisions, evaluator.steps
         evaluator.decisions, evaluator.steps = {}, self._steps.get(path, 0)
@@ -112,7 +112,7 @@ class _Tracer:
             self._trace.closures.clear()
             if not (due := [closure for closure in waiting if calls.concerns_shaders(closure)]):
                 return
-            # One that another names may yet be called by it, with arguments that are known.
+            # Callers go first, since they may give the others known arguments.
             named = Counter(
                 word for function in {c.function for c in due} for word in function.words
             )
@@ -125,7 +125,7 @@ class _Tracer:
                 calls.followed.add(closure.identity)
 
     def _name_imported_shaders(self) -> None:
-        """Resolves the imports that may be GLSL, whose importers may know it by another name."""
+        """Resolves the imports that may be GLSL, to add their local names to `shader_names`."""
         while self._new_scopes:
             scope = self._new_scopes.pop()
             for name, term in [*scope.variables.items()]:
@@ -137,7 +137,7 @@ class _Tracer:
                         self._trace.note_name(name, value, scope)
 
     def follow_hooks(self, rules: Rules) -> None:
-        """Gives each hook the sources of the object that has it, as its host would."""
+        """Calls each hook, such as `onBeforeCompile`, with the shaders that its host would pass."""
         for call in [*self._trace.calls]:
             host, rule = next(
                 (p for p in rules if p[1].hook and p[1].is_for(call.name)), ("", None)
@@ -158,7 +158,7 @@ class _Tracer:
                 call.patched = shader
 
     def read_unreached(self) -> None:
-        """Evaluates the strings that no code reached, such as a page's tags, without variables."""
+        """Evaluates the literals that no code reached, such as script tags, with no variables."""
         for path, module in self._trace.modules.items():
             with self._budget(path):
                 self._evaluator.frame = Frame(Scope(module), Record())
@@ -176,23 +176,19 @@ class _Tracer:
         if term.module.partition("?")[0].lower().endswith(PICTURE_SUFFIXES):
             return computed(term.module, Site(importer.file, (0, 0)))  # A bundler gives its URL.
         if not (path := self._loader.resolve(term.module, importer.file.path)):
-            return Unknown(
-                term.name or term.module * importer.is_python, term.module * importer.is_python
-            )
+            # Python's modules are known by name, as in `math.pi`.
+            package = term.module if importer.is_python else ""
+            return Unknown(term.name or package, package)
         self._trace.imports.setdefault(importer.file.path, set()).add(path)
         if not is_code_file(path):
             is_text = term.name in ("", terms.DEFAULT_EXPORT)
             return (self._texts.file(path) if is_text else None) or UNKNOWN
-        if not (
-            module := self._scopes.get(path)
-            or self.run_file(path, Scope(importer, page=scope.page))
-        ):
+        module = self._scopes.get(path) or self.run_file(path, Scope(importer, page=scope.page))
+        if not module:
             return Unknown(term.name)
-        return (
-            self.exported(module, term.name)
-            if term.name
-            else _common_js(module) or Namespace(module)
-        )
+        if term.name:
+            return self.exported(module, term.name)
+        return _common_js(module) or Namespace(module)
 
     def exported(self, module: Scope, name: str) -> Value:
         evaluator = self._evaluator
@@ -212,12 +208,9 @@ class _Tracer:
         return value
 
     def chunk(self, table: str, name: str, site: Site) -> Value:
-        registered = self._trace.chunks.get(name)
-        return (
-            registered[-1]
-            if registered
-            else self._texts.host_chunk(table, name, site) or Unknown(name)
-        )
+        if registered := self._trace.chunks.get(name):
+            return registered[-1]
+        return self._texts.host_chunk(table, name, site) or Unknown(name)
 
 
 def _common_js(module: Scope) -> Value:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Grammar = Literal["tsx", "typescript", "html"]
 
-# The grammar refuses a bare `&` in JSX's text. In code, a `|` parses as well.
+# The grammar refuses a bare `&` in JSX's text. A `|` in its place parses there and in code alike.
 _AMPERSAND_IN_PROSE = re.compile(r"(?<=\s)&(?=\s)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -62,7 +62,7 @@ def nodes_at(node: Node, offset: int) -> list[Node]:
 
 
 def as_ascii(text: str) -> str:
-    """The text with a letter or a space for each other character, so that bytes count as those."""
+    """The text with a letter or a space for each non-ASCII character, so that offsets agree."""
     return _NOT_ASCII.sub(lambda other: " " if other[0].isspace() else "x", text)
 
 

@@ -28,8 +28,8 @@ _MAX_PARTS = 2000
 _MAX_NUMBER = 1e39
 
 
-class ValueReader:
-    """Reads values as one host's library makes them."""
+class UniformValueReader:
+    """Reads the values of uniforms, knowing one host's classes for vectors and colours."""
 
     def __init__(
         self, seam: InputRules, color_names: Mapping[str, str], loader: TextLoader
@@ -84,7 +84,7 @@ class ValueReader:
         return self._made(made.name, _arguments(made), depth)
 
     def _made(self, name: str, given: Sequence[Value], depth: int) -> str:
-        """What a class or a function makes of these arguments."""
+        """Returns the text of the vector, matrix or colour that a constructor makes."""
         kind, numbers = self._seam.value_types.get(name, ""), _numbers(given)
         defaults = self._seam.value_defaults.get(name, ())
         if name in self._seam.byte_colors:
@@ -94,7 +94,7 @@ class ValueReader:
         if not (kind == "color" or "vec" in kind):
             return ""
         if not given:
-            # Zeros only hold the place of what comes later.
+            # A vector of zeros is a placeholder, which the code sets later.
             return _listed(defaults) if any(defaults) else ""
         if kind == "color" and len(given) == 1:
             return self._color(given[0], depth)
@@ -111,6 +111,7 @@ class ValueReader:
         return self._text(given, depth + 1)
 
     def _method(self, call: ForeignCall, depth: int) -> str:
+        """Returns the text of the value that a method such as `normalize` gives."""
         action, given = self._seam.value_methods[call.name], _arguments(call)
         if action == "set":
             owner = _unwrapped(call.owner)
@@ -145,7 +146,7 @@ class ValueReader:
         return any(isinstance(_unwrapped(item), int | float) for item in items.values)
 
     def _may_read(self, depth: int) -> bool:
-        """False once a value has proved too deep or too large: it may even hold itself."""
+        """Counts one more part. False if the value is too deep or too large, as a cycle is."""
         self._parts += 1
         return depth < _MAX_DEPTH and self._parts < _MAX_PARTS
 

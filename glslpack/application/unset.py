@@ -22,7 +22,7 @@ def input_names(source: Source) -> Iterator[str]:
     names = (top.name for top in variables if not _INPUTS.isdisjoint(names_in(top.detail)))
     if not isinstance(source, EmbeddedSource):
         return names
-    # Those of a host's own shader, which the application only patches, are the host's to set.
+    # The host sets the inputs of its own shader. Only those in the application's patches count.
     own = (region.text for region in source.regions if not isinstance(region.literal, HostLiteral))
     return filter(names_in("".join(own)).__contains__, names)
 
@@ -33,10 +33,10 @@ def with_unset(
     code: Iterable[tuple[str, str]],
     trace: Trace,
 ) -> list[Use]:
-    """The uses with `unbound` and `unset`. `code` has the path and the text of every code file.
+    """Returns the uses with `unbound` and `unset`. `code` has each code file's path and text.
 
-    A name counts as set if any code spells it, other than in GLSL or in a binding that is known.
-    A binding is dropped if it may be meant for another program.
+    A name counts as set if it appears in any code, outside GLSL and the known bindings. A binding
+    is dropped if its name is declared only by another program.
     """
     files = list(code) if any(use.sets_all for use in uses) else []
     known = {(p.file, p.line, p.column) for use in uses for b in use.bindings for p in b.places}
@@ -46,7 +46,7 @@ def with_unset(
     }  # fmt: skip
 
     @functools.cache
-    def is_spelt(name: str) -> bool:
+    def is_mentioned(name: str) -> bool:
         places = (
             p for path, text in files if name in text for p in _places(name, path, text, trace)
         )
@@ -59,7 +59,7 @@ def with_unset(
         given = {binding.name for binding in use.bindings if binding.is_set}
         supplied = {name for glob in use.supplied for name in fnmatch.filter(own, glob)}
         unbound = tuple(sorted(own - given - supplied)) if use.bindings else ()
-        unset = tuple(name for name in unbound if use.sets_all and not is_spelt(name))
+        unset = tuple(name for name in unbound if use.sets_all and not is_mentioned(name))
         bindings = tuple(b for b in use.bindings if b.name in own or b.name not in anywhere)
         settled.append(use._replace(unbound=unbound, unset=unset, bindings=bindings))
     return settled

@@ -1,4 +1,4 @@
-"""A use: what the application's code says about one program."""
+"""`Use`: how the application's code compiles one program, and which inputs it gives it."""
 
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ class Binding(NamedTuple):
     """Either "uniform" or "attribute"."""
     name: str
     places: tuple[Span, ...]
-    """Each place at which the code spells it, by real paths. The one that sets it is first."""
+    """Where the code names it, by real paths. The place that sets it comes first."""
     is_set: bool = True
-    """False if the code only looks it up, in a table that lacks it."""
+    """False if the code only looks it up, in a table that has no such entry."""
     type: str = ""
     """The GLSL type of its value, if known. Any number is a "float"; "[3]" is an array of three."""
     is_exact: bool = False
@@ -26,7 +26,7 @@ class Binding(NamedTuple):
     members: tuple[tuple[str, str], ...] = ()
     """The name and the value of each member or element, as in `lights[0].color`."""
     settings: tuple[str, ...] = ()
-    """For a picture, each `PictureSetting` that applies. A later one wins."""
+    """The `PictureSetting`s of its picture. A later one overrides an earlier one."""
     is_canvas_size: bool = False
     """Whether its value is the width and the height of the canvas."""
 
@@ -35,56 +35,56 @@ class Use(NamedTuple):
     """Which shaders are one program, and how the application has them compiled."""
 
     stages: tuple[tuple[str, str], ...]
-    """Each stage, as in "frag", with the path of its file or of its `EmbeddedSource`."""
+    """Pairs of a stage, such as "frag", and the path of its file or `EmbeddedSource`."""
     files: tuple[str, ...]
-    """The real paths of the files that hold its text, or that use it."""
+    """The real paths of the files that hold the shaders' text or pass it to the host."""
     reads: tuple[str, ...] = ()
-    """The other files that were read for those, and from which a constant may come."""
+    """The files that `files` import, and from which a constant may come."""
     host: str = ""
-    """Empty if the code does not show it."""
+    """The host's name; empty if the code does not show one."""
     reason: str = ""
-    """Where the code gives the shaders to that host, as in "a.js:4 gives it to createShader"."""
+    """Why that is the host, as in "a.js:4 gives it to createShader"."""
     place: Span | None = None
-    """That call, by its real path."""
+    """The call that passes the shaders on, by its real path."""
     packages: tuple[str, ...] = ()
-    """The packages that those files import, which support evidence for a host."""
+    """The packages that `files` import. Some signs of a host count only with its package."""
     target: str = ""
     is_bundled: bool = False
     """Whether a tool resolves the includes of its strings before the host gets them."""
 
     # What the application adds.
     headers: tuple[tuple[str, str, str], ...] = ()
-    """For some stages, the `#version` and the code that go above the shader."""
+    """Triples of a stage, the `#version` and the code that the application puts above it."""
     defines: tuple[tuple[str, str], ...] = ()
     features: tuple[str, ...] = ()
-    """The host's macros that it may turn on, such as USE_FOG."""
+    """The host's macros that the application may turn on, such as USE_FOG."""
     absent_features: tuple[str, ...] = ()
-    """Those that it surely leaves off."""
+    """The host's macros that the application surely leaves off."""
     chunks: tuple[tuple[str, str], ...] = ()
-    """The name and the path of each chunk that it registers with the host."""
+    """The name and the path of each chunk that the application registers with the host."""
     open_macros: tuple[str, ...] = ()
-    """The macros that it is seen to set later, and other names that it may supply."""
+    """The macros that the application sets later, and other names that it may supply."""
     has_open_macros: bool = True
-    """Whether it may define yet others. Any name in capitals may then be one."""
+    """Whether it may define macros that were not seen. Any name in capitals may then be one."""
     open_chunks: tuple[str, ...] = ("",)
-    """The names of the includes that it may resolve itself; "" stands for any."""
+    """The includes that the application may resolve itself; "" stands for any include."""
     unknown_edit: str = ""
-    """The place of code that changes a file's text, in a way that was not followed."""
+    """Where the code edits a shader file's text in a way that was not followed, if it does."""
     kept: tuple[str, ...] = ()
-    """The names that other uses of the same files add. One bundle has to serve them all."""
+    """The names that other uses of the same files define. One bundle has to serve every use."""
 
     # What the application draws with.
     bindings: tuple[Binding, ...] = ()
     supplied: tuple[str, ...] = ()
     """Globs for the uniforms that the host sets."""
     sets_all: bool = False
-    """Whether only the project's own code can set its uniforms, and no library."""
+    """Whether every uniform is set by the project's own code or the host, never by a library."""
     unbound: tuple[str, ...] = ()
-    """The uniforms and attributes of its shaders that it is not seen to set."""
+    """The shaders' uniforms and attributes that no binding sets."""
     unset: tuple[str, ...] = ()
-    """With `sets_all`, those of them that no code even spells."""
+    """The `unbound` names that appear nowhere in the code. It is empty without `sets_all`."""
     geometry: str = ""
-    """The nearest of glslpack's own geometries."""
+    """The built-in geometry of glslpack that is most like the one that the code draws."""
     is_built_in: bool = False
     """Whether its shaders are the host's own, which the application only patches."""
 
@@ -94,5 +94,5 @@ class Use(NamedTuple):
         return bool(self.host) and not self.unknown_edit
 
     def header(self, stage: str | None) -> tuple[str, str]:
-        """The `#version`, as in "300 es", and the code that go above a stage."""
+        """Returns the `#version`, as in "300 es", and the code that go above a stage."""
         return next(((v, code) for own, v, code in self.headers if own == stage), ("", ""))

@@ -1,4 +1,4 @@
-"""Makes the `Use` of each program, from its handover and from the code around that."""
+"""Makes the `Use` of each program, from the call that takes it and the code around that call."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,11 +34,11 @@ class Stage(NamedTuple):
     draft: Draft
     source: Source
     texts: Sequence[FilledText]
-    """Its readings or, for a file, those of the text above it."""
+    """Its readings or, for a file, those of the text that the code puts before it."""
 
 
 class UseMaker:
-    """Reads one trace. `chunks` has the path of each chunk that the application registers."""
+    """Makes the uses of one trace. `chunks` has the path of each registered chunk, by name."""
 
     def __init__(self, trace: Trace, bindings: BindingFinder, chunks: Mapping[str, str]) -> None:
         self._trace, self._bindings = trace, bindings
@@ -61,6 +61,7 @@ class UseMaker:
         return [use._replace(defines=tuple(macros.items())) for macros in macro_sets(handover)]
 
     def _described(self, use: Use, stages: Sequence[Stage], handover: Handover) -> Use:
+        """Returns the use with the inputs, macros and host that its handover gives it."""
         around = _code_around(use.files, self._trace)
         inputs = self._bindings.inputs(handover)
         use = use._replace(
@@ -94,7 +95,7 @@ class UseMaker:
         """A use that says only where its text is, and what those files import."""
         trace = self._trace
         regions = [region for stage in stages for text in stage.texts for region in text.regions]
-        paths = [stage.draft.written_as[0].path for stage in stages]
+        paths = [stage.draft.held_by[0].path for stage in stages]
         paths += [r.file.path for r in regions if not isinstance(r.literal, HostLiteral)]
         paths = list(dict.fromkeys([*paths, *([handover.site.file.path] if handover else [])]))
         modules = [
@@ -108,10 +109,10 @@ class UseMaker:
             tuple((stage.draft.stage, stage.source.path) for stage in stages),
             tuple(paths),
             tuple(sorted(reachable(paths, lambda path: trace.imports.get(path, ())) - {*paths})),
-            place=site and _first_line(site),
+            place=site and _callee_span(site),
             packages=tuple(sorted(set().union(*map(packages_of, modules)))),
             target="gl" if is_python and not is_versioned else "",
-            is_bundled=any(stage.draft.home.is_bundled for stage in stages),
+            is_bundled=any(stage.draft.main_literal.is_bundled for stage in stages),
         )
 
 
@@ -121,11 +122,11 @@ def packages_of(module: Module) -> set[str]:
     return {package for name in (*named, *module.scripts) for package in _PACKAGE.findall(name)}
 
 
-def _first_line(site: Site) -> Span:
-    """A call up to its arguments, by the real path."""
+def _callee_span(site: Site) -> Span:
+    """The span of a call up to its arguments."""
     start = site.extent[0]
     length = len(re.split(r"[(\n{]", site.text, maxsplit=1)[0].rstrip())
-    return site.file.span((start, start + max(length, 1)))._replace(file=site.file.path)
+    return Site(site.file, (start, start + max(length, 1))).span
 
 
 def _header(stage: Stage, handover: Handover) -> tuple[str, str, str] | None:
@@ -157,10 +158,10 @@ def _code_around(paths: Sequence[str], trace: Trace) -> str:
 
 
 def _absent_features(handover: Handover, around: str) -> Iterator[str]:
-    """The features whose option the call lacks, and that no code around it may turn on."""
+    """Yields the macros whose option the call leaves out, and that no nearby code may turn on."""
     for name in () if not are_macros_known(handover) else handover.rule.exact_features:
         option = handover.rule.features[name].rpartition(".")[2]
-        # What is made with `new` is no flag, though it has the same name.
+        # `scene.fog = new Fog()` is not the material's flag of the same name.
         if not re.search(rf"\b{option}\b(?!\s*(?::\s*false|=\s*new)\b)", around):
             yield from {name}.difference(handover.features)
 
@@ -172,7 +173,7 @@ def _sets_all(inputs: Inputs, around: str) -> bool:
 
 
 def distinct(uses: Iterable[Use]) -> list[Use]:
-    """The uses, of which those that differ only in their places and values are joined."""
+    """Merges the uses that differ only in their places and their inputs."""
     seen: dict[Use, Use] = {}
     for use in uses:
         key = use._replace(
@@ -195,7 +196,7 @@ def distinct(uses: Iterable[Use]) -> list[Use]:
 
 
 def with_kept_names(uses: Sequence[Use]) -> list[Use]:
-    """The uses, each with the macros and names that the others add to the same shaders."""
+    """Returns the uses with `kept`, for the shaders whose uses define different names."""
     added: dict[str, list[set[str]]] = {}
     for use in uses:
         for stage, path in use.stages:

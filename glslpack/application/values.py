@@ -1,10 +1,11 @@
-"""What the evaluator makes of an expression. Numbers, booleans and None stand for themselves."""
+"""The values that the evaluator computes. Numbers, booleans and None are Python's own."""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from glslpack.diagnostics import Span
 from glslpack.source.embedded import Region, StringLiteral
 from glslpack.source.files import Source
 from glslpack.syntax.cached import cached_property
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
     from glslpack.application.terms import Function
 
 Value: TypeAlias = "Text | Record | Items | Closure | Namespace | Choice | Unknown | float | None"
-Piece: TypeAlias = "Region | Gap | Choice"
+TextPiece: TypeAlias = "Region | Gap | Choice"
 Decisions = Mapping[str, bool]
 """The outcome of some of the application's conditions, by their text."""
 Decide = Callable[["Choice"], bool | None]
-"""Gives a choice's outcome; None to leave it open."""
+"""A function that gives the outcome of a choice's condition, or None to leave it undecided."""
 
 MAX_ITEMS = 10_000
 
@@ -36,13 +37,19 @@ class Site(NamedTuple):
         return self.file.text[slice(*self.extent)]
 
     @property
+    def span(self) -> Span:
+        """Its span, which names the file by its real path."""
+        return self.file.span(self.extent)._replace(file=self.file.path)
+
+    @property
     def place(self) -> str:
+        """Its file and line, as in `sketch.js:4`."""
         return f"{self.file.name}:{self.file.line_index.position(self.extent[0])[0]}"
 
 
 @record
 class GlslLiteral(StringLiteral):
-    """A string that may be GLSL or a part of some, or whose author says whether it is."""
+    """A string literal that may be GLSL or a shader's path, or that a tag or a comment marks."""
 
     names: tuple[str, ...] = ()
     """The variables, properties and functions that it is written in, outermost first."""
@@ -62,14 +69,14 @@ class HostLiteral(GlslLiteral):
 
 
 class Gap(NamedTuple):
-    """Text that is not known: that of the expression at `site`."""
+    """An unknown part of a string, which the expression at `site` gives at run time."""
 
     site: Site
 
 
 @record
 class Choice:
-    """One of two values, by a condition whose outcome is not known."""
+    """One of two values, depending on a condition that only run time decides."""
 
     condition: str
     if_true: Value
@@ -91,9 +98,9 @@ UNKNOWN = Unknown()
 
 @dataclass(eq=False)
 class Text:
-    """A string."""
+    """A string, made of known regions of files, unknown gaps and choices."""
 
-    pieces: tuple[Piece, ...]
+    pieces: tuple[TextPiece, ...]
     site: Site | None = None
     """The expression that made it."""
     operands: "tuple[Text, ...]" = ()
@@ -109,17 +116,17 @@ class Text:
 
     @cached_property
     def literals(self) -> tuple[GlslLiteral, ...]:
-        """The GLSL that it may hold."""
+        """The GLSL literals that it is made from, under any outcome of its choices."""
         found: dict[GlslLiteral, None] = {}
         for piece in self.pieces:
             if isinstance(piece, Region) and isinstance(piece.literal, GlslLiteral):
                 found[piece.literal] = None
             elif isinstance(piece, Choice):
-                found |= {literal: None for text in texts_in(piece) for literal in text.literals}
+                found |= dict.fromkeys(literals_in(piece))
         return tuple(found)
 
     def holds(self, kind: type[GlslLiteral]) -> bool:
-        """Whether some of its GLSL is of a kind, such as a file's."""
+        """Whether one of its `literals` is of a class, such as `FileLiteral`."""
         return any(isinstance(literal, kind) for literal in self.literals)
 
     @property
@@ -144,15 +151,16 @@ class Record:
     is_open: bool = False
     """Whether it may have fields beyond these."""
     depth: int = 0
-    """How many undecided conditions it was made under."""
+    """The number of undecided conditions around the code that made it."""
     prototype: "Record | None" = None
     """The class of an instance, or the base of a class."""
     is_class: bool = False
     made_by: "ForeignCall | None" = None
+    """The call to a library that returned it, if one did."""
     base_name: str = ""
     """For a class, the name of a base that is not the project's own."""
     sites: dict[str, dict[Site, None]] = field(default_factory=dict)
-    """Where the code spells each field, to set it or to read it."""
+    """Where the code names each field, to set it or to read it."""
     first_values: dict[str, Value] = field(default_factory=dict)
     """What each field held before it was first replaced."""
 
@@ -175,7 +183,7 @@ class Items:
     values: list[Value]
     depth: int = 0
     guards: dict[int, Decisions] = field(default_factory=dict)
-    """By position, the conditions without which an item is left out."""
+    """For each item that was added under conditions, those conditions, by the item's index."""
     is_open: bool = False
     """Whether it has been changed in a way that is not known."""
 
@@ -207,7 +215,7 @@ class Closure:
 
     @property
     def identity(self) -> object:
-        """What closures share if reading one of them does for all."""
+        """The key by which to remember that it was read: its function, unless it sees a shader."""
         return self if self.sees_shader else self.function
 
 
@@ -226,13 +234,13 @@ class ForeignCall:
     """The object whose method it is."""
     has_unknown_options: bool = False
     patched: Record | None = None
-    """The sources and macros that the result has, once its hook has been at them."""
+    """The shaders and macros after a hook such as `onBeforeCompile` has edited them."""
     has_shader: bool = False
     """Whether the result was given GLSL, as that of `gl.createShader` is by `gl.shaderSource`."""
 
 
 def leaves(value: Value) -> Iterator[Value]:
-    """The values that a choice may have; any other value itself."""
+    """Yields each value that a choice may have, or else the value itself."""
     pending, seen = [value], set()
     while pending:
         if not isinstance(value := pending.pop(), Choice):
@@ -250,13 +258,18 @@ def records_in(value: Value) -> Iterator[Record]:
     return (leaf for leaf in leaves(value) if isinstance(leaf, Record))
 
 
+def literals_in(value: Value) -> Iterator[GlslLiteral]:
+    """Yields the GLSL literals of every string that a value may be."""
+    return (literal for text in texts_in(value) for literal in text.literals)
+
+
 def name_of(value: Value) -> str:
     """The name of an unknown value, such as a library's constant; empty for any other."""
     return value.name if isinstance(value, Unknown) else ""
 
 
 def choose(condition: str, if_true: Value, if_false: Value) -> Value:
-    """A choice, unless it makes no difference."""
+    """Returns a `Choice` between two values, or a simpler value that means the same."""
     if isinstance(if_true, Unknown) and isinstance(if_false, Unknown):
         return if_true if if_true.name == if_false.name else UNKNOWN
     if isinstance(if_true, Text) and isinstance(if_false, Text) and if_true is not if_false:
@@ -265,9 +278,10 @@ def choose(condition: str, if_true: Value, if_false: Value) -> Value:
 
 
 def _addition(condition: str, if_true: Text, if_false: Text) -> Text | None:
-    """If one string only adds to the other, one with a choice of just that addition.
+    """If one string is the other plus a prefix or a suffix, returns one in which that is optional.
 
-    A string that is added to under many conditions then grows by one piece for each.
+    A string that is appended to under many conditions then grows by a piece for each, and does not
+    double.
     """
     short, long = sorted((if_true, if_false), key=lambda text: len(text.pieces))
     count = len(long.pieces) - len(short.pieces)
@@ -282,7 +296,7 @@ def _addition(condition: str, if_true: Text, if_false: Text) -> Text | None:
 
 
 def one_of(label: str, values: Sequence[Value]) -> Value:
-    """A choice among several values. Choices with one label and as many values agree."""
+    """Returns a choice among several values. Equal labels and lengths choose the same index."""
     if len(values) < 2:
         return next(iter(values), UNKNOWN)
     half = len(values) // 2
@@ -291,7 +305,7 @@ def one_of(label: str, values: Sequence[Value]) -> Value:
 
 
 def chosen(value: Value, decide: Decide) -> Value:
-    """The value, without the outer choices that `decide` settles."""
+    """Returns the value with its outermost choices resolved, as far as `decide` resolves them."""
     while isinstance(value, Choice) and (outcome := decide(value)) is not None:
         value = value.if_true if outcome else value.if_false
     return value
@@ -302,6 +316,7 @@ def deciding_by(decisions: Decisions) -> Decide:
 
 
 def narrow(value: Value, decisions: Decisions) -> Value:
+    """Returns the value as it is under these decisions."""
     return chosen(value, deciding_by(decisions)) if isinstance(value, Choice) else value
 
 
@@ -321,7 +336,7 @@ def truth(value: Value) -> bool | None:
 
 
 def holds_shader(value: Value, levels: int = 2) -> bool:
-    """Whether a value is GLSL or a shader's handle, or has one within a few levels."""
+    """Whether a value is GLSL or a shader object, or has one nested up to `levels` deep."""
     for leaf in leaves(value):
         if isinstance(leaf, Text) and leaf.literals:
             return True
@@ -335,18 +350,21 @@ def holds_shader(value: Value, levels: int = 2) -> bool:
 
 
 def has_entry_point(value: Value) -> bool:
-    return any(literal.has_entry_point for text in texts_in(value) for literal in text.literals)
+    return any(literal.has_entry_point for literal in literals_in(value))
 
 
 def guarded(value: Value, decisions: Decisions, otherwise: Value) -> Value:
-    """`value` under these decisions, and `otherwise` under any others."""
+    """Returns a choice that is `value` under these decisions, and `otherwise` under any others."""
     for condition, outcome in reversed([*decisions.items()]):
         value = choose(condition, *((value, otherwise) if outcome else (otherwise, value)))
     return value
 
 
 def distribute(function: Callable[..., Value], *operands: Value, limit: int = 5) -> Value:
-    """The function's result for each way to settle the operands; unknown beyond `limit` choices."""
+    """Applies a function to each outcome of the operands' choices, and joins the results in one.
+
+    The result is unknown beyond `limit` nested choices.
+    """
     choice = next((operand for operand in operands if isinstance(operand, Choice)), None)
     if not choice or not limit:
         return UNKNOWN if choice else function(*operands)

@@ -28,7 +28,7 @@ from glslpack.diagnostics import GlslpackError
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.store import FileStore
 
-# A file's URL is kept as its path. The working folder, which each gets first, is the config's.
+# Each first gets the config's folder, as the working folder. A path stands in for a file's URL.
 _PATH_FUNCTIONS: Mapping[str, Callable[..., str]] = {
     "resolve": os.path.join,
     "cwd": lambda folder, *_: folder,
@@ -40,7 +40,7 @@ _PATH_FUNCTIONS: Mapping[str, Callable[..., str]] = {
 
 
 def vite_aliases(files: FileStore, path: str) -> list[tuple[str, str]]:
-    """Each alias that is known, in order, with the absolute paths that it may stand for."""
+    """Returns pairs of an alias and an absolute path that it may stand for, in Vite's order."""
     folder = os.path.dirname(path)
     resolver = IncludeResolver(folder, files=files)
     try:

@@ -31,9 +31,10 @@ class _EngineTree(Protocol):
 
 
 class _Owner:
-    """Frees a tree when its last node goes.
+    """Holds a tree for its nodes, and frees it when the last of them is collected.
 
-    JavaScript's collector does not feel WebAssembly's memory, and cannot finalise during a call.
+    JavaScript's collector would not: it does not count WebAssembly's memory, and cannot run
+    finalisers while Python is running.
     """
 
     def __init__(self, tree: _EngineTree) -> None:

@@ -1,4 +1,4 @@
-"""Finds a word in the application's code, and tells what it is at each place."""
+"""Finds a name in the application's code, and classifies each occurrence, for the editor."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from glslpack.application.python import extent_of, parse_python
 from glslpack.application.trees import Grammar, grammar_of, nodes_at, parse
+from glslpack.application.values import Site
 from glslpack.diagnostics import Span
 from glslpack.source.code_files import MARKUP_SUFFIXES, is_python_file
 from glslpack.source.files import Source
@@ -26,7 +27,7 @@ _NAMES_OF_ELEMENTS = ("id", "class", "for", "style", "src", "href")
 
 
 class CodeWord(NamedTuple):
-    """One place that has the word, by the file's real path."""
+    """One occurrence of the name. Its span has the file's real path."""
 
     span: Span
     role: Role
@@ -35,7 +36,7 @@ class CodeWord(NamedTuple):
 
 
 def code_words(file: Source, name: str) -> list[CodeWord]:
-    """Each place at which a code file has a name as a word."""
+    """Returns each occurrence of a name, as a whole word, in a code file."""
     text, path = file.text, file.path.lower()
     found = list(re.finditer(rf"(?:(?<![\w$])|(?<=\\[nt])){name}(?![\w$])", text))
     starts = [word.start() for word in found]
@@ -48,7 +49,7 @@ def code_words(file: Source, name: str) -> list[CodeWord]:
     else:
         roles = _in_script(text, starts, grammar_of(path))
     return [
-        CodeWord(file.span(word.span())._replace(file=file.path), role, _is_quoted(word))
+        CodeWord(Site(file, word.span()).span, role, _is_quoted(word))
         for word, role in zip(found, roles, strict=True)
     ]
 

@@ -129,7 +129,9 @@ class Checker:
             compiled = compile_programs(session, due, validate=bool(project.settings.validate))
         except GlslpackError as error:  # The validator does not work.
             linked = compile_programs(session, due, validate=False)
-            compiled = [[stage.reporting(error.diagnostics) for stage in row] for row in linked]
+            compiled = [
+                [stage.with_diagnostics(error.diagnostics) for stage in row] for row in linked
+            ]
         for stages, shaders in zip(due, compiled, strict=True):
             self._record(stages, shaders)
             # If a string has several readings, validating may have picked any of them.
