@@ -1,7 +1,7 @@
 """What the optimiser may assume about the host and the driver."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -9,7 +9,7 @@ from glslpack.hosts import Host
 from glslpack.link.bundle import GENERATED_PREFIX
 from glslpack.source.files import Inclusion
 from glslpack.syntax.language import ES_100, Version
-from glslpack.syntax.outline import Directive
+from glslpack.syntax.outline import Directive, OutlinePiece
 from glslpack.syntax.preprocessor import Preprocessor
 
 
@@ -22,6 +22,7 @@ class Assumptions:
     stated_version: Version | None
     """The version that the shader or its host states."""
     is_frozen: bool = False
+    """Whether the user promises, with `--freeze`, that no macro is injected."""
     closed_macros: frozenset[str] = frozenset()
     kept: frozenset[str] = frozenset()
     """The names that the user wants left as they are."""
@@ -87,6 +88,20 @@ class Assumptions:
     def is_searched_uniform(self, name: str) -> bool:
         """Whether the host finds a uniform by the text `NAME;`."""
         return any(fnmatchcase(name, glob) for glob in self.host.searched_uniforms)
+
+    def pastes_tokens(self, pieces: Sequence[OutlinePiece]) -> bool:
+        """Whether these pieces may build a name that appears nowhere in the source.
+
+        A macro does so with `##`, and a host by replacing one of its macros within a longer name.
+        """
+        directives = [piece for piece in pieces if isinstance(piece, Directive)]
+        if any("##" in directive.argument for directive in directives):
+            return True
+        if not any(directive.subject in self.host.verbatim_pragmas for directive in directives):
+            return False
+        macros = {name for name in self.host_names if name.isupper() and "_" in name}
+        names = {name for piece in pieces for name in piece.names} - macros
+        return any(macro in name for name in names for macro in macros)
 
     def new_preprocessor(self) -> Preprocessor:
         preprocessor = Preprocessor(self.is_open)

@@ -48,20 +48,20 @@ def changes_if_folded(path: Path, analysis: Analysis, value: tree.Expression | N
             index = constant_integer(value, analysis) if value and child is last else None
             if not _is_within(analysis.type_of(parent.base), index):
                 return True
-        if not (
-            isinstance(parent, tree.Expression) and may_fold(parent, analysis, (child, *variable))
-        ):
+        assumed = (child, *variable)
+        if not (isinstance(parent, tree.Expression) and may_fold(parent, analysis, assumed)):
             return False
-        match parent:
-            case tree.Call() if not (
-                parent.name in _ALWAYS_AGREED or is_constructor(parent, analysis)
-            ):
-                return True
-            case tree.Binary(operator="%" | "<<" | ">>" | "/") if not is_float(
-                analysis.type_of(parent)
-            ):
-                return True
+        if _may_fold_differently(parent, analysis):
+            return True
     return False
+
+
+def _may_fold_differently(node: tree.Node, analysis: Analysis) -> bool:
+    """Whether a compiler may reject an operation on constants, or disagree with the GPU on it."""
+    if isinstance(node, tree.Call):
+        return not (node.name in _ALWAYS_AGREED or is_constructor(node, analysis))
+    may_be_undefined = isinstance(node, tree.Binary) and node.operator in ("%", "<<", ">>", "/")
+    return may_be_undefined and not is_float(analysis.type_of(node))
 
 
 def _is_within(type: Type | None, index: int | None) -> bool:

@@ -34,7 +34,7 @@ class PassContext(NodeFactory):
         self.macro_names = macro_names
         """The names that may be macros in the output. A rewrite must not bring one in."""
         self.may_spell_swizzles = not any(set(name) <= set("xyzw") for name in macro_names)
-        self.settled: set[int] = set()
+        self.simplified: set[int] = set()
         """The ids of the expressions that no rule can shorten until something in them changes."""
         self.precision = PrecisionAnalysis(analysis)
         self.hides_a_builtin = any(
@@ -44,7 +44,7 @@ class PassContext(NodeFactory):
             if part.nodes or part.code
         )
         """Whether a global has a built-in's name. Code may then not move past it."""
-        bodies = {self.signature(function): function for function in self.functions()}
+        bodies = {self.function_symbol(function): function for function in self.functions()}
         self.effects = EffectAnalysis(analysis, bodies)
         # Callees first, so that a long chain of calls needs no recursion.
         for symbol in bodies:
@@ -60,7 +60,7 @@ class PassContext(NodeFactory):
     def functions(self) -> list[tree.Function]:
         return [node for _, node in self.nodes() if isinstance(node, tree.Function) and node.body]
 
-    def signature(self, function: tree.Function) -> Symbol:
+    def function_symbol(self, function: tree.Function) -> Symbol:
         """The symbol of a function, with its result and parameters."""
         symbol = self.symbol_of(function)
         assert symbol is not None
@@ -71,35 +71,32 @@ class PassContext(NodeFactory):
         name = self._placeholders.fresh()
         return replace(symbol, name=name, kind="variable", is_global=False, parameters=())
 
-    def unsettle(self, path: Path) -> None:
-        """Note a change at the end of a path, after which the rules may shorten what holds it."""
-        self.settled.difference_update(map(id, path[:-1]))
+    def mark_changed(self, path: Path) -> None:
+        """Notes a change at the end of a path, so that the rules visit its ancestors again."""
+        self.simplified.difference_update(map(id, path[:-1]))
 
-    def pinned(self, root: tree.Node) -> list[tree.Expression]:
-        """The full expressions under a node that must keep their form, because they hold a race.
+    def racy_expressions(self, root: tree.Node) -> list[tree.Expression]:
+        """The full expressions under a node whose result depends on the order of evaluation.
 
-        `vec2(now(), advance())` and `vec2(t, advance())` differ, even if `now` only returns `t`.
+        They must keep their form: `vec2(now(), advance())` and `vec2(t, advance())` differ, even
+        if `now` only returns `t`.
         """
-        return list(
-            filter(self.effects.has_race, full_expressions(root) if self._has_races else ())
-        )
+        expressions = full_expressions(root) if self._has_races else ()
+        return list(filter(self.effects.has_race, expressions))
 
-    def is_pinned(self, path: Path) -> bool:
-        """Whether a path ends within an expression that must keep its form."""
-        return bool(self.pinned(next(node for node in path if isinstance(node, tree.Expression))))
+    def is_in_race(self, path: Path) -> bool:
+        """Whether a path ends within a racy expression."""
+        outermost = next(node for node in path if isinstance(node, tree.Expression))
+        return bool(self.racy_expressions(outermost))
 
     def can_substitute(self, value: tree.Expression, symbol: Symbol, path: Path) -> bool:
         """Whether `value` acts the same as the variable or call of `symbol` that ends the path."""
         if symbol.type is None or self.type_of(value) != symbol.type:
             return False
-        if self.is_pinned(path) or not _fits(value, path):
+        if self.is_in_race(path) or (value.CHILDREN and len(path) + tree.depth(value) > MAX_DEPTH):
             return False
         if not self.precision.preserves_rounding(path, symbol, value):
             return False
         return symbol.is_constant or not (
             may_fold(value, self.analysis) and changes_if_folded(path, self.analysis, value)
         )
-
-
-def _fits(value: tree.Expression, path: Path) -> bool:
-    return not value.CHILDREN or len(path) + tree.depth(value) <= MAX_DEPTH

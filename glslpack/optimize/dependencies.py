@@ -15,13 +15,13 @@ from glslpack.syntax.outline import CONDITIONALS
 from glslpack.syntax.qualifiers import INTERFACE_STORAGE, PRECISIONS, of_kind
 from glslpack.syntax.tokens import NAME, names_in
 
-OUTSIDE_QUALIFIERS = INTERFACE_STORAGE.union(
+_INTERFACE_QUALIFIERS = INTERFACE_STORAGE.union(
     of_kind("payload"), {"shared", "layout", "patch", "invariant", "subroutine"}
 )
 
 
 def scan_dependencies(part: TopLevelPart, macro_names: Set[str]) -> None:
-    """Set what a part provides and uses, and whether it is a root, from its names alone."""
+    """Sets what a part provides and uses, and whether it is a root, from its names alone."""
     part.provides, part.uses, part.is_root = set(), set(part.names), False
     if part.expanded is not None:
         declarations = [d for d in split_declarations(part.expanded) if d.text.strip() != ";"]
@@ -58,14 +58,16 @@ def sole_declaration(part: TopLevelPart, macro_names: Set[str]) -> Declaration |
     if declaration.function:
         return declaration if len(before) == 1 else None
     # A macro in front of a variable could stand for "uniform".
-    is_plain = before and (before[0] in {"const", "struct"} | OUTSIDE_QUALIFIERS)
-    return declaration if is_plain or (before and builtin_type(before[0])) else None
+    first = before[0] if before else ""
+    is_keyword = first in {"const", "struct"} | _INTERFACE_QUALIFIERS or builtin_type(first)
+    return declaration if is_keyword else None
 
 
 def _is_removable(declaration: Declaration) -> bool:
+    """Whether unparsed code may go if nothing names it. `is_root` judges parsed code."""
     if declaration.function:
         return "subroutine" not in declaration.names
-    if not declaration.defines or not declaration.names.isdisjoint(OUTSIDE_QUALIFIERS):
+    if not declaration.defines or not declaration.names.isdisjoint(_INTERFACE_QUALIFIERS):
         return False
     # An initialiser runs even if nothing reads the variable.
     initialiser = declaration.text.partition("=")[2]
@@ -74,7 +76,7 @@ def _is_removable(declaration: Declaration) -> bool:
     )
 
 
-class Doubts(NamedTuple):
+class UncertainNames(NamedTuple):
     """The names that can make the tree of an opaque part show the wrong types."""
 
     untyped: Set[str]
@@ -86,28 +88,28 @@ class Doubts(NamedTuple):
 
 def statement_macros(parts: Sequence[TopLevelPart]) -> set[str]:
     """The macros that may end one statement and start another."""
-    defines = [line for part in parts for line in part.directives if line.name == "define"]
+    defines = [define for part in parts for define in part.defines]
     users: dict[str, list[str]] = {}
     for define in defines:
         for name in define.names:
             users.setdefault(name, []).append(define.subject)
-    ending = [line.subject for line in defines if not set(line.argument).isdisjoint(";{}")]
+    ending = [define.subject for define in defines if not set(define.argument).isdisjoint(";{}")]
     return reachable(ending, lambda name: users.get(name, []))
 
 
-def refine_dependencies(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> None:
-    """Narrow what a resolved part uses from names to overloads."""
+def refine_dependencies(part: TopLevelPart, uncertain: UncertainNames, analysis: Analysis) -> None:
+    """Narrows what a resolved part uses from names to overloads."""
     functions = [node for node in part.nodes if isinstance(node, tree.Function)]
     if part.is_clear:
         part.uses = set(keys_used(part, analysis))
         part.is_root = any(is_root(node, analysis) for node in part.nodes)
     elif part.code and not part.is_root:
-        part.uses = _opaque_uses(part, doubts, analysis)
+        part.uses = _opaque_uses(part, uncertain, analysis)
     part.provides.update(key for node in functions for key in keys_declared(node, analysis))
-    part.uses.update(stray_prototypes(part, analysis))
+    part.uses.update(unmatched_prototypes(part, analysis))
 
 
-def stray_prototypes(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
+def unmatched_prototypes(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
     """The names of a part's prototypes that, for lack of known types, match no definition."""
     for node in part.nodes:
         symbol = analysis.symbol_of(node)
@@ -117,7 +119,7 @@ def stray_prototypes(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
 
 def keys_used(part: TopLevelPart, analysis: Analysis) -> Iterator[Key]:
     """The global names and overloads that a resolved part refers to."""
-    yield from stray_prototypes(part, analysis)
+    yield from unmatched_prototypes(part, analysis)
     for node in part.walk():
         if type(node) is tree.Name or type(node) is tree.TypeName:
             if (symbol := analysis.symbol_of(node)) and symbol.is_global:
@@ -140,17 +142,17 @@ def is_interface(node: tree.Node) -> bool:
     """Whether the host or another stage can see what a node declares."""
     if not isinstance(node, tree.Variables):
         return isinstance(node, tree.InterfaceBlock | tree.Requalify)
-    return any(word.partition("(")[0] in OUTSIDE_QUALIFIERS for word in node.qualifiers)
+    return any(word.partition("(")[0] in _INTERFACE_QUALIFIERS for word in node.qualifiers)
 
 
 def is_root(node: tree.Node, analysis: Analysis) -> bool:
     """Whether a declaration must stay even if nothing names it."""
-    if isinstance(node, tree.Function):
-        return False
-    return not isinstance(node, tree.Variables) or is_interface(node) or _may_act(node, analysis)
+    if isinstance(node, tree.Variables):
+        return is_interface(node) or _may_have_effects(node, analysis)
+    return not isinstance(node, tree.Function)
 
 
-def _may_act(root: tree.Node, analysis: Analysis) -> bool:
+def _may_have_effects(root: tree.Node, analysis: Analysis) -> bool:
     return any(
         isinstance(node, tree.Assign)
         or (isinstance(node, tree.Unary) and node.operator in ("++", "--"))
@@ -159,18 +161,18 @@ def _may_act(root: tree.Node, analysis: Analysis) -> bool:
     )
 
 
-def _opaque_uses(part: TopLevelPart, doubts: Doubts, analysis: Analysis) -> set[Key]:
+def _opaque_uses(part: TopLevelPart, uncertain: UncertainNames, analysis: Analysis) -> set[Key]:
     """What an opaque part uses: every name, but only the called overloads where types are sure."""
     mentions = Counter(NAME.findall(part.code))
     mentions.subtract(part.provides)
     uses: set[Key] = set(part.directive_names)
     for node in part.nodes:
-        if macros_may_declare(node, part, doubts, analysis):
+        if macros_may_declare(node, part, uncertain, analysis):
             continue
-        is_certain = _types_are_certain(node, part, doubts.variables, analysis)
+        is_certain = _types_are_certain(node, part, uncertain.variables, analysis)
         for call in tree.find(node, tree.Call) if is_certain else ():
             called = _functions_called(call, analysis)
-            if called and not _mentions_any(call, doubts.untyped):
+            if called and not _mentions_any(call, uncertain.untyped):
                 uses.update(called)
                 mentions[call.name] -= 1
     return uses | set(+mentions)
@@ -185,19 +187,19 @@ def _mentions_any(root: tree.Node, names: Set[str]) -> bool:
 
 
 def macros_may_declare(
-    root: tree.Node, part: TopLevelPart, doubts: Doubts, analysis: Analysis
+    root: tree.Node, part: TopLevelPart, uncertain: UncertainNames, analysis: Analysis
 ) -> bool:
     """Whether a macro may declare a variable that the tree does not show, or shows wrongly."""
     for node in tree.walk(root):
-        if isinstance(node, tree.Declarator | tree.TypeName) and node.name in doubts.untyped:
+        if isinstance(node, tree.Declarator | tree.TypeName) and node.name in uncertain.untyped:
             if isinstance(node, tree.Declarator) or builtin_type(node.name):
                 return True
         elif isinstance(node, tree.Evaluate) and (first := _first_word(node)):
             is_known = analysis.symbol_of(first) or analysis.targets_of(first)
             is_builtin = first.name.startswith("gl_") or is_builtin_function(first.name)
-            if first.name in doubts.untyped or not (is_known or is_builtin):
+            if first.name in uncertain.untyped or not (is_known or is_builtin):
                 return True
-    return not part.names.isdisjoint(doubts.statement_macros)
+    return not part.names.isdisjoint(uncertain.statement_macros)
 
 
 def _first_word(node: tree.Node) -> tree.Name | tree.Call | None:

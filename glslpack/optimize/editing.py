@@ -1,7 +1,6 @@
-"""Tools for changing a resolved tree in place."""
+"""Tools for examining a resolved tree, and for changing it in place."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -50,17 +49,23 @@ def full_expressions(root: tree.Node) -> Iterator[tree.Expression]:
 
 
 def swap(parent: tree.Node, old: tree.Node, new: tree.Node) -> None:
-    """Replace one child of `parent`."""
+    """Replaces one child of `parent`."""
     tree.map_children(parent, lambda child: new if child is old else child)
 
 
-def blocks(node: tree.Node) -> Iterator[tree.Block]:
+def blocks_in(node: tree.Node) -> Iterator[tree.Block]:
     """The blocks under a node, inner ones first, but not a switch's body, which is jumped into."""
     for child in node.body.statements if isinstance(node, tree.Switch) else tree.children(node):
         if not isinstance(child, tree.Simple):
-            yield from blocks(child)
+            yield from blocks_in(child)
     if isinstance(node, tree.Block):
         yield node
+
+
+def statements_of(branch: tree.Node | None) -> list[tree.Node]:
+    """The statements of a body, which always has braces while rewriting."""
+    assert branch is None or isinstance(branch, tree.Block)
+    return branch.statements if branch else []
 
 
 def as_assignment(node: tree.Node) -> tree.Assign | None:
@@ -97,11 +102,11 @@ def is_float(type: Type | None) -> bool:
 
 
 @memo(maxsize=1024)  # Nested structs can hold one type exponentially often.
-def is_plain(type: Type | None) -> bool:
+def is_copyable(type: Type | None) -> bool:
     """Whether every version of GLSL can copy a value of this type: no array or sampler is in it."""
     if type is None or type.sizes:
         return False
-    return all(map(is_plain, type.struct.types)) if type.struct else type.is_basic
+    return all(map(is_copyable, type.struct.types)) if type.struct else type.is_basic
 
 
 class NodeFactory:
@@ -114,11 +119,11 @@ class NodeFactory:
         self.targets_of = analysis.targets_of
 
     def typed(self, node: _Node, type: Type | None) -> _Node:
-        """Record the type of a new expression, and return it."""
+        """Records the type of a new expression, and returns it."""
         return self.analysis.record(node, type)
 
     def bind(self, node: _Named, symbol: Symbol) -> _Named:
-        """Make a name or declarator stand for `symbol`, and return it."""
+        """Makes a name or declarator stand for `symbol`, and returns it."""
         node.name = symbol.name
         return self.analysis.record(node, symbol.type, symbol)
 
@@ -142,7 +147,7 @@ class NodeFactory:
         symbol: Symbol,
         value: tree.Expression | None = None,
     ) -> tree.Variables:
-        """Declare `symbol` with the type and the precision that `like` is written with."""
+        """Declares `symbol` with the type and the precision that `like` is written with."""
         symbol.qualifiers = tuple(word for word in like.qualifiers if word in PRECISIONS)
         declarators = [self.declarator(symbol, value)]
         return tree.Variables(symbol.qualifiers, self.clone(like.type), declarators)
@@ -156,9 +161,8 @@ class NodeFactory:
             case tree.Unary(operator="!"):
                 return condition.operand
             case tree.Binary(operator="==" | "!="):
-                return self.replace(
-                    condition, operator="!=" if condition.operator == "==" else "=="
-                )
+                opposite = "!=" if condition.operator == "==" else "=="
+                return self.replace(condition, operator=opposite)
         return self.typed(tree.Unary("!", condition), BOOL)
 
     def mentions(self, root: tree.Node, symbol: Symbol) -> list[Path]:
@@ -166,61 +170,3 @@ class NodeFactory:
         return find_paths(
             root, lambda node: type(node) is tree.Name and self.symbol_of(node) is symbol
         )
-
-
-class References:
-    """An index of where each global is named, kept up to date while the tree changes."""
-
-    def __init__(self, roots: Iterable[tree.Node], analysis: Analysis) -> None:
-        self._analysis = analysis
-        self._parents: dict[int, tree.Node | None] = {}
-        self._positions: dict[int, int] = {}
-        """For each argument of a call, its index."""
-        self._nodes: dict[Symbol, dict[int, tree.Node]] = {}
-        for root in roots:
-            self.add(root, None)
-
-    def to(self, symbol: Symbol) -> list[tree.Node]:
-        """The names or calls that refer to a symbol, a call's arguments before the call."""
-        return list(self._nodes.get(symbol, {}).values())
-
-    def path(self, node: tree.Node) -> Path:
-        """The path to a node from its top-level declaration."""
-        path = [node]
-        while parent := self._parents[id(path[-1])]:
-            path.append(parent)
-        return path[::-1]
-
-    def replace(self, old: tree.Node, new: tree.Node) -> None:
-        parent = self._parents[id(old)]
-        assert parent is not None
-        position = self._positions.pop(id(old), None)
-        if position is None or type(parent) is not tree.Call:
-            swap(parent, old, new)
-        else:
-            assert isinstance(new, tree.Expression)
-            parent.arguments[position], self._positions[id(new)] = new, position
-        self.remove(old)
-        self.add(new, parent)
-
-    def add(self, node: tree.Node, parent: tree.Node | None) -> None:
-        self._parents[id(node)] = parent
-        if node.CHILDREN:
-            for child in tree.children(node):
-                self.add(child, node)
-            if type(node) is tree.Call:
-                self._positions.update(zip(map(id, node.arguments), itertools.count()))
-        if symbol := self._global_named(node):
-            self._nodes.setdefault(symbol, {})[id(node)] = node
-
-    def remove(self, root: tree.Node) -> None:
-        for node in tree.walk(root):
-            if symbol := self._global_named(node):
-                self._nodes[symbol].pop(id(node), None)
-
-    def _global_named(self, node: tree.Node) -> Symbol | None:
-        if type(node) is tree.Name:
-            symbol = self._analysis.symbol_of(node)
-            return symbol if symbol and symbol.is_global else None
-        targets = self._analysis.targets_of(node) if type(node) is tree.Call else ()
-        return targets[0] if targets else None

@@ -1,4 +1,4 @@
-"""What a macro that the host injects may name, though the shader itself does not use it."""
+"""Keeps the unused code that a macro which the host injects may name."""
 
 import itertools
 import re
@@ -26,27 +26,28 @@ def with_named_values(assumptions: Assumptions, partition: Partition) -> Assumpt
     if not macros:
         return assumptions
     families = _families(partition)
-    met = {name for part in partition.parts for name in _met_by(macros, part)}
-    met &= {name for family in families for name in family}
-    stems = {name.rpartition("_")[0] for name in met} - {""}
+    values = {name for family in families for name in family}
+    compared = values & {name for part in partition.parts for name in _compared_with(macros, part)}
+    stems = {name.rpartition("_")[0] for name in compared} - {""}
     prefixes = tuple(f"{name}_".lower() for name in macros | stems)
-    named = {name for family in families for name in family if name.lower().startswith(prefixes)}
-    named.update(*(family for family in families if not met.isdisjoint(family)))
+    named = {name for name in values if name.lower().startswith(prefixes)}
+    named.update(*(family for family in families if not compared.isdisjoint(family)))
     return replace(assumptions, named_values=frozenset(named))
 
 
 def _families(partition: Partition) -> list[set[str]]:
-    """The shader's own macros and constants, in runs that are declared together and alike."""
+    """The shader's own macros and constants, grouped into adjacent ones of one type."""
 
     def kind(part: TopLevelPart) -> str | None:
         if part.code:
             return (constant := _CONSTANT.match(part.code)) and f"const {constant[1]}"
-        macro = part.directives[0].macro
+        macro = part.macro
         if not (macro and macro.body and macro.name in partition.own_macros):
             return None
+        if macro.parameters:
+            return None
         first = next((token for token in macro.body if token not in "(-"), "")
-        is_literal = first and is_number(first)
-        return None if macro.parameters else str(literal_type(first)) if is_literal else "other"
+        return str(literal_type(first)) if first and is_number(first) else "other"
 
     runs = (run for alike, run in itertools.groupby(partition.parts, kind) if alike)
     return [{name for part in run for name in _defined_by(part)} for run in runs]
@@ -56,7 +57,7 @@ def _defined_by(part: TopLevelPart) -> Sequence[str]:
     return split_declarations(part.code)[0].defines if part.code else [part.directives[0].subject]
 
 
-def _met_by(macros: Set[str], part: TopLevelPart) -> Iterator[str]:
+def _compared_with(macros: Set[str], part: TopLevelPart) -> Iterator[str]:
     """The names that a part compares with one of the macros, or makes its default."""
     for piece in (piece for piece in part.pieces if not macros.isdisjoint(piece.names)):
         text = piece.argument if isinstance(piece, Directive) else piece.plain
@@ -73,7 +74,7 @@ def _met_by(macros: Set[str], part: TopLevelPart) -> Iterator[str]:
 
 
 def add_callback_candidates(partition: Partition, assumptions: Assumptions) -> None:
-    """Make each open macro that defaults to a function use all functions of that signature.
+    """Makes each open macro that defaults to a function use all functions of that signature.
 
     A host may replace `#define TONEMAP reinhard` with the name of any of them.
     """
@@ -91,8 +92,8 @@ def add_callback_candidates(partition: Partition, assumptions: Assumptions) -> N
 def _default_callback(
     part: TopLevelPart, partition: Partition, assumptions: Assumptions
 ) -> str | None:
-    """The `f` of `#define CALLBACK f` and of `#define CALLBACK(x) f(x)`."""
-    macro = None if part.code else part.directives[0].macro
+    """The function that an open macro defaults to: `f` in `#define CALLBACK(x) f(x)`."""
+    macro = part.macro
     if not (macro and macro.body) or macro.name in partition.own_macros:
         return None
     name, *rest = macro.body

@@ -11,13 +11,13 @@ from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 
 _SHORTEST = 2
-"""Single letters are left to the minifier, whose locals are many more."""
+"""Single letters are left for locals, of which there are many more."""
 _TRIES_FOR_EACH_LENGTH = 6
 _MAPPED = re.compile(r"""(?<!\w)(\w++)["']?: ?["'`]([a-z]+)["'`]""")
 
 
 def choose_names(names: Iterable[str], taken: Set[str]) -> dict[str, str]:
-    """A new name for each of these that can be made shorter. None is one of those `taken`.
+    """A new name, outside `taken`, for each of the names that can be made shorter.
 
     It is a hash of the old name, so that an edit seldom changes the names of other shaders.
     """

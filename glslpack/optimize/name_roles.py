@@ -22,7 +22,7 @@ class NameRoles:
     interface: set[tuple[str, frozenset[str]]] = field(default_factory=set)
     """Each uniform, block, input and output, with the words of its qualifiers and type."""
     parts: NameTable = field(default_factory=lambda: defaultdict(set))
-    """For such a variable, a struct or a member: the names of its type and of its members."""
+    """For an interface variable, a struct or a member: the names of its type and its members."""
     variables: set[str] = field(default_factory=set)
     """The global variables."""
     declared: set[str] = field(default_factory=set)

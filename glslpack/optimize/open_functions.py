@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.editing import is_open_ended
-from glslpack.optimize.origins import Stretch
-from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, parameters_of
+from glslpack.optimize.origins import ExpandedCode
+from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, free_names, parameters_of
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
 from glslpack.source.graph import reachable
@@ -33,28 +33,28 @@ def enclose_open_code(
     assumptions: Assumptions,
     analysis: Analysis,
 ) -> None:
-    """Make the open functions rewritable where that is safe. `untyped` names may be anything."""
-    named: dict[str, set[str]] = {}
-    for define in (line for part in parts for line in part.directives if line.name == "define"):
-        named.setdefault(define.subject, set()).update(define.names - set(parameters_of(define)))
+    """Makes the open functions rewritable where that is safe. `untyped` names may be anything."""
+    macro_bodies: dict[str, set[str]] = {}
+    for define in (define for part in parts for define in part.defines):
+        macro_bodies.setdefault(define.subject, set()).update(free_names(define))
         # In `#define PICK(v, axis) v.axis`, an argument that looks like a variable is a member.
         if any(f".{name}" in "".join(define.argument.split()) for name in parameters_of(define)):
-            named[define.subject].add(".")
+            macro_bodies[define.subject].add(".")
     for part in parts:
         ranges = partition.ranges_of.get(part) if part.has_whole_tree else None
-        if ranges and _has_own_locals(part, named, assumptions, analysis):
+        if ranges and _has_own_locals(part, macro_bodies, assumptions, analysis):
             with contextlib.suppress(_IrregularError):
                 _Encloser(part, ranges, untyped, analysis).run()
 
 
 def _has_own_locals(
     part: TopLevelPart,
-    named: Mapping[str, Set[str]],
+    macro_bodies: Mapping[str, Set[str]],
     assumptions: Assumptions,
     analysis: Analysis,
 ) -> bool:
     """Whether only the function's own text can name its variables."""
-    in_macros = reachable(part.names & named.keys(), lambda name: named.get(name, ()))
+    in_macros = reachable(part.names & macro_bodies.keys(), lambda name: macro_bodies.get(name, ()))
     for node in part.walk():
         if isinstance(node, tree.Declarator):
             if node.name in in_macros or node.name in assumptions.root_names:
@@ -78,27 +78,26 @@ class _Encloser:
         analysis: Analysis,
     ) -> None:
         self._part, self._untyped, self._analysis = part, untyped, analysis
-        self._stretches: list[Stretch] = []
-        self._lines: list[tuple[int, str]] = []
+        self._expansions: list[ExpandedCode] = []
+        self._directives: list[tuple[int, str]] = []
         """The offset in the code, and the name, of each of the part's directives."""
-        self._next_line = 0
+        self._next_directive = 0
+        self._conditional_locals: set[object] = set()
+        """The variables that earlier branches declare. Under other macros they may not exist."""
         offset = 0
         for placed, _, line in ranges:
             if isinstance(piece := placed.piece, CodeLines):
-                self._stretches.append(
-                    Stretch(offset, Expansion(piece.plain, []), [(line, placed)])
-                )
+                unexpanded = Expansion(piece.plain, [])
+                self._expansions.append(ExpandedCode(offset, unexpanded, [(line, placed)]))
                 offset += len(piece.plain)
             elif piece.name in CONDITIONALS:
-                self._lines.append((offset, piece.name))
+                self._directives.append((offset, piece.name))
             else:
                 raise _IrregularError
-        self._ended: set[object] = set()
-        """The variables that earlier branches declare. In another build they may not exist."""
 
     def run(self) -> None:
         function = self._node(self._part.nodes[0])
-        self._part.nodes, self._part.stretches = [function], self._stretches
+        self._part.nodes, self._part.expansions = [function], self._expansions
         self._part.is_enclosed = True
 
     def _node(self, node: tree.Node) -> tree.Node:
@@ -113,21 +112,23 @@ class _Encloser:
         else:
             copy = self._analysis.copy(node, tree.copy(node, self._node))
         # A directive may stand only between a block's statements, and never around a label.
-        if self._has_line_before(node.extent[1] - 1) or _is_ambiguous(copy):
+        if self._has_directive_before(node.extent[1] - 1) or _is_ambiguous(copy):
             raise _IrregularError
         return copy
 
-    def _has_line_before(self, offset: int) -> bool:
-        return self._next_line < bisect.bisect_right(self._lines, offset, key=lambda line: line[0])
+    def _has_directive_before(self, offset: int) -> bool:
+        """Whether a directive that is not in the new tree yet stands before an offset."""
+        count = bisect.bisect_right(self._directives, offset, key=lambda entry: entry[0])
+        return self._next_directive < count
 
     def _statements(
         self, pending: list[tree.Node], end: int, is_branch: bool = False
     ) -> list[tree.Node]:
-        """Take statements from the end of `pending`, up to the end of their block or branch."""
+        """Takes statements from the end of `pending`, up to the end of their block or branch."""
         statements: list[tree.Node] = []
         while True:
-            if self._has_line_before(pending[-1].extent[0] if pending else end):
-                if self._lines[self._next_line][1] in OPENERS:
+            if self._has_directive_before(pending[-1].extent[0] if pending else end):
+                if self._directives[self._next_directive][1] in OPENERS:
                     statements.append(self._conditional(pending, end))
                     continue
                 if is_branch:
@@ -142,23 +143,26 @@ class _Encloser:
     def _conditional(self, pending: list[tree.Node], end: int) -> tree.OpenBranches:
         conditional = tree.OpenBranches([], [])
         while True:
-            conditional.lines.append(self._next_line)
-            self._next_line += 1
-            if self._lines[self._next_line - 1][1] == "endif":
+            _, name = self._directives[self._next_directive]
+            conditional.lines.append(self._next_directive)
+            self._next_directive += 1
+            if name == "endif":
                 return conditional
-            conditional.is_exhaustive = self._lines[self._next_line - 1][1] == "else"
+            conditional.is_exhaustive = name == "else"
             statements = self._statements(pending, end, is_branch=True)
             conditional.branches.append(tree.Block(statements))
             if any(isinstance(statement, tree.Case) for statement in statements):
                 raise _IrregularError
             rows = (row for row in statements if isinstance(row, tree.Variables))
-            self._ended.update(self._analysis.symbol_of(d) for r in rows for d in r.declarators)
+            declarators = (declarator for row in rows for declarator in row.declarators)
+            self._conditional_locals.update(map(self._analysis.symbol_of, declarators))
 
     def _expression(self, root: tree.Expression) -> tree.Expression:
         nodes = list(tree.walk(root))
         symbols = {n.offset: self._analysis.symbol_of(n) for n in nodes if type(n) is tree.Name}
-        meant = (*symbols.values(), *(t for n in nodes for t in self._analysis.targets_of(n)))
-        if self._has_line_before(root.extent[1] - 1) or not self._ended.isdisjoint(meant):
+        used = (*symbols.values(), *(t for n in nodes for t in self._analysis.targets_of(n)))
+        is_interrupted = self._has_directive_before(root.extent[1] - 1)
+        if is_interrupted or not self._conditional_locals.isdisjoint(used):
             raise _IrregularError
         if not any(map(self._is_open, nodes)):
             return root

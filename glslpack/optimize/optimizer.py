@@ -19,7 +19,7 @@ from glslpack.optimize.passes import rewrite
 from glslpack.optimize.placeholders import Placeholders
 from glslpack.optimize.reserved_names import ReservedNames, reserve_names
 from glslpack.optimize.rewrites.blocks import split_statement
-from glslpack.optimize.shaking import keep_only, pastes_tokens, shake
+from glslpack.optimize.shaking import keep_only, shake
 from glslpack.syntax.outline import CodeLines
 from glslpack.syntax.tokens import NAME, STRING, TOKEN
 
@@ -28,7 +28,7 @@ _COST_OF_KEEPING = 0.1
 
 
 def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies: bool) -> Bundle:
-    """Shake or minify a bundle. With neither option, only drop the decided branches."""
+    """Shakes or minifies a bundle. With neither option, only drops the decided branches."""
     if assumptions.is_spirv and _has_misread_string(bundle):
         return bundle
     if (shakes or minifies) and not _is_snippet(bundle, assumptions):
@@ -40,11 +40,8 @@ def optimize(bundle: Bundle, assumptions: Assumptions, *, shakes: bool, minifies
         return bundle
     # Code that pastes a snippet may define its macros again, which needs the very same text.
     partition = split_into_pieces(bundle, assumptions)
-    return _compact(
-        bundle,
-        partition,
-        replace(assumptions, host_names=partition.macro_names | assumptions.entry_points),
-    )
+    host_names = partition.macro_names | assumptions.entry_points
+    return _compact(bundle, partition, replace(assumptions, host_names=host_names))
 
 
 def _has_misread_string(bundle: Bundle) -> bool:
@@ -55,14 +52,13 @@ def _has_misread_string(bundle: Bundle) -> bool:
 
 
 def _is_snippet(bundle: Bundle, assumptions: Assumptions) -> bool:
-    code = (
-        part.piece for part in bundle.parts if part.is_live and isinstance(part.piece, CodeLines)
-    )
+    live = (part.piece for part in bundle.parts if part.is_live)
+    code = (piece for piece in live if isinstance(piece, CodeLines))
     return all(assumptions.entry_points.isdisjoint(piece.names) for piece in code)
 
 
 def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
-    """Minify a bundle, and again without expanding its longest macros if that may be shorter."""
+    """Minifies a bundle, and again without expanding its longest macros if that may be shorter."""
     expanded, parts = _minify(bundle, assumptions, frozenset())
     if not (costly := _costly_macros(bundle, parts, len(expanded.text))):
         return expanded
@@ -72,13 +68,14 @@ def minify(bundle: Bundle, assumptions: Assumptions) -> Bundle:
 def _minify(
     bundle: Bundle, assumptions: Assumptions, unexpanded: Set[str]
 ) -> tuple[Bundle, Sequence[TopLevelPart]]:
+    """Returns the minified bundle, and the parts that went into the rewrites."""
     partition = split_into_parts(bundle, assumptions)
     assumptions = with_named_values(assumptions, partition)
     parsed, analysis, untyped = parse_parts(partition, assumptions, unexpanded)
     needed = needed_parts(parsed, assumptions.root_names)
     if any(not part.is_clear and part.names & {"__LINE__", "__FILE__"} for part in needed):
         return shake(bundle, assumptions), []
-    if pastes_tokens(needed, assumptions):
+    if any(assumptions.pastes_tokens(part.pieces) for part in needed):
         return _compact(bundle, partition, assumptions), []
     needed = [part for part in needed if not _is_line_directive(part)]
     reserved = reserve_names(needed, partition, assumptions, analysis)
@@ -97,13 +94,12 @@ def _minify(
     for whole in partition.ranges:
         split = singles.get(whole.part) if whole.part else None
         ranges += [whole._replace(part=p) for p in split] if split else [whole]
-    return write(
-        bundle, context.parts, replace(partition, ranges=ranges), reserved, assumptions
-    ), needed
+    partition = replace(partition, ranges=ranges)
+    return write(bundle, context.parts, partition, reserved, assumptions), needed
 
 
 def _compact(bundle: Bundle, partition: Partition, assumptions: Assumptions) -> Bundle:
-    """Drop only comments and spaces: every name and number keeps its spelling."""
+    """Drops only comments and spaces: every name and number keeps its spelling."""
     for part in partition.parts:
         part.expanded, part.nodes = None, []
     reserved = ReservedNames(fixed=frozenset(TOKEN.findall(bundle.text)))
@@ -117,11 +113,12 @@ def _split_declarators(
     singles = []
     for node in part.walk():
         placeholders.apply(node)
-        node.offset += part.stretches[0].start
+        node.offset += part.expansions[0].start
     for node in (n for whole in part.nodes for n in split_statement(whole, factory)):
-        provides = set(keys_declared(node, factory.analysis))
-        stays = is_root(node, factory.analysis)
-        singles.append(TopLevelPart(part.condition, [], "", False, [node], stays, provides))
+        single = TopLevelPart(part.condition, expanded="", nodes=[node])
+        single.provides = set(keys_declared(node, factory.analysis))
+        single.is_root = is_root(node, factory.analysis)
+        singles.append(single)
     return singles
 
 
@@ -132,13 +129,12 @@ def _is_line_directive(part: TopLevelPart) -> bool:
 def _costly_macros(bundle: Bundle, parts: Sequence[TopLevelPart], size: int) -> frozenset[str]:
     """The macros whose expansions may well be longer than their definition and calls."""
     uses = Counter(name for part in parts if part.is_clear for name in NAME.findall(part.code))
-    savings = {}
+    savings: dict[str, int] = {}
     for define, _ in bundle.directives("define"):
         if (macro := define.macro) and uses[macro.name] > 1:
             length = sum(min(len(token), 9) for token in macro.body)
             calls = uses[macro.name] * (1 + 2 * len(macro.parameters or ()))
             savings[macro.name] = (uses[macro.name] - 1) * length - calls - len("\n#define x \n")
     costly = frozenset(name for name, saving in savings.items() if saving > 0)
-    return (
-        costly if sum(map(savings.__getitem__, costly)) > size * _COST_OF_KEEPING else frozenset()
-    )
+    is_worth_trying = sum(savings[name] for name in costly) > size * _COST_OF_KEEPING
+    return costly if is_worth_trying else frozenset()

@@ -19,8 +19,8 @@ from glslpack.syntax.tokens import TOKEN, blank_comments
 
 
 @record
-class Stretch:
-    """Code whose macros were expanded in one go."""
+class ExpandedCode:
+    """A run of code with its macros expanded, and its map back to the source."""
 
     start: int
     """The offset of its expanded text."""
@@ -50,7 +50,7 @@ class Stretch:
 def tree_origins(
     nodes: Sequence[tree.Node],
     names: Mapping[str, str],
-    stretches: Sequence[Stretch],
+    expansions: Sequence[ExpandedCode],
     wanted: slice = slice(None),
 ) -> Iterator[Origin]:
     """The origins of the `wanted` tokens that these nodes print as, once renamed by `names`."""
@@ -58,20 +58,21 @@ def tree_origins(
         printed = [*zip(to_tokens(*nodes), token_offsets(*nodes), strict=True)]
     for word, offset in printed[wanted]:
         # A whole layout qualifier is one word to the printer.
-        yield from [_origin(offset, stretches)] * len(TOKEN.findall(names.get(word, word)))
+        yield from [_origin(offset, expansions)] * len(TOKEN.findall(names.get(word, word)))
 
 
 def number_origins(
-    number: str, nodes: Sequence[tree.Node], stretches: Sequence[Stretch]
+    number: str, nodes: Sequence[tree.Node], expansions: Sequence[ExpandedCode]
 ) -> list[Origin]:
     """The origins of the four tokens of `#define NAME number`: all are the number's first use."""
     with deep_recursion():
         offset = token_offsets(*nodes)[to_tokens(*nodes).index(number)]
-    return [_origin(offset, stretches)] * 4
+    return [_origin(offset, expansions)] * 4
 
 
-def _origin(offset: int, stretches: Sequence[Stretch]) -> Origin:
-    return stretches[bisect.bisect(stretches, offset, key=lambda s: s.start) - 1].origin(offset)
+def _origin(offset: int, expansions: Sequence[ExpandedCode]) -> Origin:
+    index = bisect.bisect(expansions, offset, key=lambda code: code.start) - 1
+    return expansions[index].origin(offset)
 
 
 def text_origins(text: str, placed: BundlePart, dropped: Set[str]) -> list[Origin]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from glslpack.link.bundle import GENERATED_PREFIX, Bundle, BundlePart
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.origins import Stretch
+from glslpack.optimize.origins import ExpandedCode
 from glslpack.optimize.parts import BundleRange, Partition, TopLevelPart, licence_comments
 from glslpack.source.files import Inclusion
 from glslpack.syntax.declarations import TOP_LEVEL, Nesting, scan_declaration
@@ -29,7 +29,7 @@ class _OpenConditional:
 
 
 def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
-    """Split a bundle into parts, expanding the macros of each where they are certain."""
+    """Splits a bundle into parts, expanding the macros of each where they are certain."""
     splitter = _Splitter(assumptions, can_cut=not _has_loose_brackets(bundle))
     for placed in bundle.parts:
         splitter.read(placed)
@@ -37,7 +37,7 @@ def split_into_parts(bundle: Bundle, assumptions: Assumptions) -> Partition:
 
 
 def split_into_pieces(bundle: Bundle, assumptions: Assumptions) -> Partition:
-    """Make each piece of a bundle an opaque part, with no condition decided."""
+    """Makes each piece of a bundle an opaque part, with no condition decided."""
     parts = [TopLevelPart(None, [placed.piece]) for placed in bundle.parts]
     _mark_verbatim(parts, assumptions)
     ranges = [
@@ -48,9 +48,9 @@ def split_into_pieces(bundle: Bundle, assumptions: Assumptions) -> Partition:
 
 
 def _mark_verbatim(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> None:
-    """Find the pieces that the host reads, in the parts of one declaration or of a snippet.
+    """Finds the pieces that the host reads, in the parts of one declaration or of a snippet.
 
-    A host's pragma speaks of the code below it. One with a string is always for some host.
+    A host's pragma applies to all the code below it. A pragma with a string is always for a host.
     """
     is_below_pragma = False
     pieces = [(part, piece) for part in parts for piece in part.pieces]
@@ -79,6 +79,8 @@ def _is_balanced(text: str) -> bool:
 
 
 class _Splitter:
+    """Preprocesses a bundle piece by piece, and gives each range of its live text to a part."""
+
     def __init__(self, assumptions: Assumptions, can_cut: bool) -> None:
         self._assumptions = assumptions
         self._can_cut = can_cut
@@ -97,16 +99,17 @@ class _Splitter:
         piece = placed.piece
         if isinstance(piece, Directive) and piece.name not in CONDITIONALS:
             self._expand()
-        _, line, is_live, left, *_ = self._preprocessor.step(piece)
-        if left is not piece and is_live and (notices := licence_comments(piece.text)):
+        _, line, is_live, residue, *_ = self._preprocessor.step(piece)
+        if residue is not piece and is_live and (notices := licence_comments(piece.text)):
             kept = placed._replace(piece=CodeLines(" ".join(notices) + "\n", piece.line))
             self._ranges.append(BundleRange(kept, None, line))
-        if isinstance(left, CodeLines):
-            self._code(placed, left, line)
-        elif left is not None:
-            reworded = placed if left is piece else placed.edited([(0, len(piece.text), left.text)])
-            self._directive(reworded, left, line)
-        self._seen_names |= left.names if left else set()
+        if isinstance(residue, CodeLines):
+            self._code(placed, residue, line)
+        elif residue is not None:
+            if residue is not piece:
+                placed = placed.edited([(0, len(piece.text), residue.text)])
+            self._directive(placed, residue, line)
+        self._seen_names |= residue.names if residue else set()
 
     def finish(self) -> Partition:
         if self._current:
@@ -152,8 +155,8 @@ class _Splitter:
         self._macro_names.add(name)
         if piece.name == "define" and self._assumptions.is_option(piece, at):
             return self._preprocessor.forget_definition(piece)
-        is_first_word = piece.name == "define" and not self._conditionals
-        if name.startswith(GENERATED_PREFIX) or (is_first_word and name not in self._seen_names):
+        is_unconditional = piece.name == "define" and not self._conditionals
+        if name.startswith(GENERATED_PREFIX) or (is_unconditional and name not in self._seen_names):
             self._own_macros.add(name)
         if piece.name == "define" and self._assumptions.may_be_replaced(piece):
             self._preprocessor.forget_body(name)
@@ -179,7 +182,7 @@ class _Splitter:
                 self._end_part()
 
     def _absorb(self, conditional: _OpenConditional, part: TopLevelPart) -> None:
-        """Merge a conditional into the declaration within which one of its branches ends."""
+        """Merges a conditional into the declaration within which one of its branches ends."""
         if conditional.part:
             start = conditional.first_range
             self._ranges[start:] = [r._replace(part=part) for r in self._ranges[start:]]
@@ -193,11 +196,10 @@ class _Splitter:
             nonlocal start, line
             if end <= start:
                 return
-            taken = BundleRange(
-                placed.sliced(start, end) if end - start < len(text) else placed, part, line
-            )
-            self._ranges.append(taken)
-            self._unexpanded += [taken] if part and part is self._current else []
+            sliced = placed.sliced(start, end) if end - start < len(text) else placed
+            self._ranges.append(BundleRange(sliced, part, line))
+            if part and part is self._current:
+                self._unexpanded.append(self._ranges[-1])
             start, line = end, line + text.count("\n", start, end)
 
         while start < len(text):
@@ -231,7 +233,7 @@ class _Splitter:
         self._current, self._nesting = None, TOP_LEVEL
 
     def _expand(self) -> None:
-        """Expand the code that has been read, while its macros are still in force."""
+        """Expands the code that has been read, while its macros are still in force."""
         ranges, self._unexpanded = self._unexpanded, []
         part = self._current
         if not ranges or part is None or part.expanded is None:
@@ -250,7 +252,7 @@ class _Splitter:
             return
         part.expanded += expansion.text
         pieces = [(r.line, r.placed) for r in ranges]
-        part.stretches.append(Stretch(self._offset, expansion, pieces))
+        part.expansions.append(ExpandedCode(self._offset, expansion, pieces))
         self._offset += len(expansion.text)
 
 

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glslpack.link.bundle import BundlePart
-from glslpack.optimize.origins import Stretch
+from glslpack.optimize.origins import ExpandedCode
 from glslpack.semantics.analysis import Symbol
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
 from glslpack.syntax.cached import cached_property
+from glslpack.syntax.macros import Macro
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import COMMENT
 
-# A name stands for everything that has it; a symbol for one overload of a function.
+# What a part provides or uses: all declarations of a name, or one overload of a function.
 Key = str | Symbol
 
 # Line comments on adjacent lines are one notice.
@@ -40,17 +41,18 @@ class TopLevelPart:
     nodes: list[tree.Node] = field(default_factory=list)
     """Its tree. For an opaque part, a stand-in that tells what it declares."""
     is_root: bool = False
+    """Whether it stays even if nothing uses it."""
     provides: set[Key] = field(default_factory=set)
     uses: set[Key] = field(default_factory=set)
-    stretches: list[Stretch] = field(default_factory=list)
-    """The stretches that `expanded` consists of, each with its map back to the source."""
+    expansions: list[ExpandedCode] = field(default_factory=list)
+    """The pieces of `expanded`, each with its map back to the source."""
     verbatim: list[OutlinePiece] = field(default_factory=list)
     """Those of its pieces that the host reads as they are written. They make it an opaque root."""
     is_in_chunk: bool = False
     has_whole_tree: bool = False
     """Whether it is an opaque function whose `nodes` show each statement of every branch."""
     is_enclosed: bool = False
-    """Whether that tree has since been made fit for the rewrites, by `open_functions`."""
+    """Whether `open_functions` has made that tree safe to rewrite."""
 
     @property
     def is_clear(self) -> bool:
@@ -89,6 +91,15 @@ class TopLevelPart:
     def directives(self) -> list[Directive]:
         return [piece for piece in self.pieces if isinstance(piece, Directive)]
 
+    @property
+    def defines(self) -> list[Directive]:
+        return [directive for directive in self.directives if directive.name == "define"]
+
+    @property
+    def macro(self) -> Macro | None:
+        """The macro that the part defines, if it is a `#define` outside any declaration."""
+        return None if self.code else self.directives[0].macro
+
     @cached_property
     def names(self) -> frozenset[str]:
         """Every name in its source."""
@@ -113,7 +124,7 @@ class BundleRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Partition:
-    """A bundle without its decided branches."""
+    """A bundle split into parts, without its decided branches."""
 
     ranges: Sequence[BundleRange]
     parts: Sequence[TopLevelPart]
@@ -127,8 +138,8 @@ class Partition:
     @cached_property
     def ranges_of(self) -> dict[TopLevelPart, list[BundleRange]]:
         """The ranges of each part that no other part interrupts, as a `#define` in a body does."""
-        owned = (piece for piece in self.ranges if piece.part)
-        runs = [(part, [*run]) for part, run in itertools.groupby(owned, lambda piece: piece.part)]
+        owned = (range for range in self.ranges if range.part)
+        runs = [(part, [*run]) for part, run in itertools.groupby(owned, lambda range: range.part)]
         return {part: run for part, run in runs if part and len(run) == len(part.pieces)}
 
 
@@ -151,6 +162,11 @@ def needed_parts(parts: Sequence[TopLevelPart], roots: Iterable[Key]) -> list[To
 def parameters_of(directive: Directive) -> tuple[str, ...]:
     """The parameters of the macro that a directive defines, if any."""
     return (directive.macro and directive.macro.parameters) or ()
+
+
+def free_names(piece: OutlinePiece) -> frozenset[str]:
+    """The names in a piece, without the parameters of a macro that it defines."""
+    return piece.names.difference(parameters_of(piece) if isinstance(piece, Directive) else ())
 
 
 def licence_comments(text: str) -> list[str]:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import keys_used
-from glslpack.optimize.editing import References, blocks
+from glslpack.optimize.editing import blocks_in
 from glslpack.optimize.parts import TopLevelPart, needed_parts
 from glslpack.optimize.placeholders import is_placeholder
+from glslpack.optimize.references import References
 from glslpack.optimize.rewrites import (
     assignments,
+    blocks,
     bodies,
     branches,
     calls,
@@ -28,7 +30,6 @@ from glslpack.optimize.rewrites import (
     values,
     variables,
 )
-from glslpack.optimize.rewrites import blocks as braces
 from glslpack.syntax import tree
 
 # Each round can open the way for another, but the gains soon dwindle.
@@ -54,11 +55,11 @@ _EXPRESSION_RULES: _Rules = {
 
 
 def rewrite(context: PassContext) -> None:
-    """Simplify and inline in rounds, until nothing changes."""
+    """Simplifies and inlines in rounds, until nothing changes."""
     dead_code.remove_prototypes(context)
     qualifiers.drop_repeated_precisions(context)
     for function in context.functions():
-        braces.add_braces(function, context)
+        blocks.add_braces(function, context)
     changed: Sequence[tree.Node] = [node for _, node in context.nodes()]
     for node in changed:
         literals.shorten_literals(node)
@@ -79,11 +80,11 @@ def _simplify(node: tree.Node, context: PassContext) -> None:
 
 
 def _apply_rules(root: tree.Node, context: PassContext) -> None:
-    """Apply the rules to a tree from the bottom up, until none changes a node."""
-    pinned, settled = set(map(id, context.pinned(root))), context.settled
+    """Applies the rules to a tree from the bottom up, until none changes a node."""
+    racy, simplified = set(map(id, context.racy_expressions(root))), context.simplified
 
     def visit(node: tree.Node) -> tree.Node:
-        if not node.CHILDREN or id(node) in settled or id(node) in pinned:
+        if not node.CHILDREN or id(node) in simplified or id(node) in racy:
             return node
         tree.map_children(node, visit)
         if not isinstance(node, tree.Expression):
@@ -91,7 +92,7 @@ def _apply_rules(root: tree.Node, context: PassContext) -> None:
         for rule in _EXPRESSION_RULES.get(type(node), ()):
             if result := rule(node, context):
                 return visit(result)
-        settled.add(id(node))
+        simplified.add(id(node))
         return node
 
     visit(root)
@@ -100,18 +101,18 @@ def _apply_rules(root: tree.Node, context: PassContext) -> None:
 def _simplify_statements(function: tree.Function, context: PassContext) -> bool:
     changed = False
     dead_code.remove_final_return(function.body)
-    for block in blocks(function):
-        changed |= braces.flatten(block)
+    for block in blocks_in(function):
+        changed |= blocks.flatten(block)
         changed |= dead_code.remove_dead_code(block, context)
         for statement in block.statements:
-            assignments.spell_out(statement, context)
+            assignments.expand_compound(statement, context)
         changed |= branches.shorten_branches(block, function, context)
         changed |= values.inline_values(block, function, context)
     return changed
 
 
 def _forget_unused(changed: Sequence[tree.Node], context: PassContext) -> None:
-    """Drop the parts that nothing needs, now that these top-level nodes have changed."""
+    """Drops the parts that nothing needs, now that these top-level nodes have changed."""
     stale = set(map(id, changed))
     for part in context.parts:
         if part.is_clear and not stale.isdisjoint(map(id, part.nodes)):
@@ -120,6 +121,7 @@ def _forget_unused(changed: Sequence[tree.Node], context: PassContext) -> None:
 
 
 def _inline(context: PassContext) -> list[tree.Node]:
+    """Runs the rewrites that span declarations, and returns the declarations that changed."""
     references = References((node for _, node in context.nodes()), context.analysis)
     changed = stores.remove_dead_stores(context, references)
     changed += values.inline_constants(context, references)
@@ -150,19 +152,19 @@ def _movable_functions(parts: Sequence[TopLevelPart]) -> list[tree.Function]:
 
 
 def _finish(context: PassContext) -> None:
-    """Run the last rewrites, which would get in the way of the others if they ran earlier."""
+    """Runs the last rewrites, which would get in the way of the others if they ran earlier."""
     qualifiers.drop_defaults(context)
     qualifiers.drop_const(context)
     for function in context.functions():
         repeats.share_repeats(function, context)
-        for block in blocks(function):
+        for block in blocks_in(function):
             grouping.group_declarations(block, context)
         variables.reuse_variables(function, context)
-        for block in blocks(function):
+        for block in blocks_in(function):
             dead_code.remove_dead_code(block, context)
         dead_code.keep_a_return(function, context)
         assignments.shorten_assignments(function, context)
         sequences.join_statements(function, context)
-        braces.remove_braces(function)
+        blocks.remove_braces(function)
     declarations.merge_members(context)
     declarations.merge_globals(context)

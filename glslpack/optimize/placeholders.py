@@ -34,7 +34,7 @@ class Placeholders:
         return f"{VARIABLE_MARK}{next(self._numbers)}"
 
     def apply(self, node: tree.Node) -> None:
-        """Replace the name in one node, if it has one that may change."""
+        """Replaces the name in one node, if it has one that may change."""
         if type(node) in _NAMELESS:
             return
         if isinstance(node, _NAMED):

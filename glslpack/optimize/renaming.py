@@ -30,14 +30,14 @@ class Renamer:
     ) -> None:
         """`tokens` holds the tokens of every part to be written."""
         self._tokens = tokens
-        self._privates = {part: _private_names(part, tokens[part], reserved) for part in tokens}
+        self._locals = {part: _opaque_locals(part, tokens[part], reserved) for part in tokens}
         staying = {
             token
             for part, part_tokens in tokens.items()
             for token in set(part_tokens)
             if is_name(token)
             and not (PLACEHOLDER.match(token) or token in reserved.shared)
-            and token not in self._privates[part]
+            and token not in self._locals[part]
         }
         taken = reserved.fixed | assumptions.program_macros | staying
         # A host may define a macro such as N for another stage, or after its last use has gone.
@@ -64,7 +64,7 @@ class Renamer:
         names = {t: new for t in present if (new := self.globals.get(t) or self._members.get(t))}
         if not part.is_rewritable:
             spare = self._short.without(self._in_macros | set(names.values()))
-            return names | dict(zip(self._privates[part], spare, strict=False))
+            return names | dict(zip(self._locals[part], spare, strict=False))
         for node in part.nodes:
             if isinstance(node, tree.Function):
                 names |= LocalRenamer(node).choose(
@@ -77,7 +77,7 @@ class Renamer:
         return self._short.without({self.globals[name] for name in names if name in self.globals})
 
 
-def _private_names(
+def _opaque_locals(
     part: TopLevelPart, tokens: Sequence[str], reserved: ReservedNames
 ) -> dict[str, None]:
     """The local names of an opaque function that no other part can know, commonest first."""

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from glslpack.optimize.assumptions import Assumptions
-from glslpack.optimize.dependencies import is_interface, stray_prototypes
-from glslpack.optimize.parts import Key, Partition, TopLevelPart, parameters_of
+from glslpack.optimize.dependencies import is_interface, unmatched_prototypes
+from glslpack.optimize.parts import Key, Partition, TopLevelPart, free_names
 from glslpack.semantics.analysis import Analysis
 from glslpack.semantics.builtins import is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
-from glslpack.syntax.outline import Directive
 from glslpack.syntax.scopes import declared_names, global_uses
 from glslpack.syntax.tokens import names_in
 
@@ -38,7 +37,7 @@ def reserve_names(
     assumptions: Assumptions,
     analysis: Analysis,
 ) -> ReservedNames:
-    """Find the names that the host, another stage or opaque code knows by their spelling."""
+    """Finds the names that the host, another stage or opaque code knows by their spelling."""
     own_macros = partition.own_macros - assumptions.root_names
     fixed = set(assumptions.root_names | (partition.macro_names - own_macros))
     mentioned: set[str] = set()
@@ -47,8 +46,7 @@ def reserve_names(
     for part in parts:
         names = part.provided_names
         declared |= names
-        fixed |= names if assumptions.host.keeps_global_names else set()
-        fixed.update(filter(is_reserved, names))
+        fixed.update(names if assumptions.host.keeps_global_names else filter(is_reserved, names))
         if _defines_struct(part):
             exclusive |= names
             declared |= declared_names(part.expanded or part.code)
@@ -93,15 +91,11 @@ def _defines_struct(part: TopLevelPart) -> bool:
 
 
 def _names_in(part: TopLevelPart) -> set[str]:
-    return {
-        name
-        for piece in part.pieces
-        for name in piece.names
-        if not (isinstance(piece, Directive) and name in parameters_of(piece))
-    }
+    return {name for piece in part.pieces for name in free_names(piece)}
 
 
 def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions) -> set[str]:
+    """The names in an opaque part that the host or the driver may read."""
     if part.is_root and not part.is_function:
         return _names_in(part) - own_macros
     names = set(part.names if part.has_string else ())
@@ -112,13 +106,14 @@ def _fixed_by(part: TopLevelPart, own_macros: Set[str], assumptions: Assumptions
             names |= directive.names
         elif directive.name == "define" and directive.subject not in own_macros:
             # What a host defines in place of a default is likely to name the same things.
-            names |= directive.names.difference(parameters_of(directive))
+            names |= free_names(directive)
             names.update(key for key in part.uses if isinstance(key, str) and not part.code)
     return names
 
 
 def _uncertain_calls(part: TopLevelPart, analysis: Analysis) -> Iterator[str]:
-    yield from stray_prototypes(part, analysis)
+    """The functions of which a clear part may mean more than one overload."""
+    yield from unmatched_prototypes(part, analysis)
     # Only a part that uses two overloads of one name can have such a call.
     overloads = [key.name for key in part.uses if not isinstance(key, str)]
     nodes = part.walk() if len(set(overloads)) < len(overloads) else ()

@@ -1,4 +1,4 @@
-"""Writes the parts that are needed as they stand in the source, with their comments."""
+"""Tree shaking: writes only the needed parts, as they stand in the source, with their comments."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -23,31 +23,15 @@ _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 
 
 def shake(bundle: Bundle, assumptions: Assumptions) -> Bundle:
-    """Remove the parts that no root reaches."""
+    """Removes the parts that no root reaches."""
     partition = split_into_parts(bundle, assumptions)
     assumptions = with_named_values(assumptions, partition)
     parts = parse_parts(partition, assumptions).parts
     for part in parts:
         part.uses |= part.names & partition.macro_names
     needed = needed_parts(parts, assumptions.root_names)
-    return keep_only(
-        bundle, partition, set(partition.parts if pastes_tokens(needed, assumptions) else needed)
-    )
-
-
-def pastes_tokens(parts: Sequence[TopLevelPart], assumptions: Assumptions) -> bool:
-    """Whether a name may be built that appears nowhere in the source.
-
-    A macro does so with `##`, and a host by replacing one of its own macros within a longer name.
-    """
-    for part in parts:
-        if any("##" in directive.argument for directive in part.directives):
-            return True
-        if any(line.subject in assumptions.host.verbatim_pragmas for line in part.directives):
-            macros = [name for name in assumptions.host_names if name.isupper() and "_" in name]
-            if any(macro in name for name in part.names - set(macros) for macro in macros):
-                return True
-    return False
+    pastes_tokens = any(assumptions.pastes_tokens(part.pieces) for part in needed)
+    return keep_only(bundle, partition, set(partition.parts if pastes_tokens else needed))
 
 
 def keep_only(bundle: Bundle, partition: Partition, needed: Set[TopLevelPart]) -> Bundle:

@@ -45,7 +45,7 @@ class ShortNames:
         return (name for _, name in self.starting_at() if name not in others)
 
     def for_globals(self, tokens: Sequence[str], exclusive: Set[str]) -> dict[str, str]:
-        """Name the globals in the order of `tokens`."""
+        """Names the globals in the order of `tokens`."""
         names = self.without(set())
         first = list(itertools.islice(names, len(_LETTERS)))
         letters = [name for name in first if len(name) == 1]
@@ -80,6 +80,7 @@ class LocalRenamer:
 
     def __init__(self, function: tree.Function) -> None:
         self._clock = 0
+        """Counts the nodes in source order. Scopes and uses are measured by it."""
         self._uses: dict[str, list[int]] = {}
         self._locals: list[_Local] = []
         # To see if an `else` follows, browsers and glslang read the name after a loop while its
@@ -90,6 +91,7 @@ class LocalRenamer:
     def choose(
         self, short_names: ShortNames, of_globals: Mapping[str, str], avoided: Set[str]
     ) -> dict[str, str]:
+        """The short name of each local, given those of the globals."""
         holders = {of_globals[name]: [name] for name in self._uses if name in of_globals}
         chosen: dict[str, str] = {}
         for local in self._locals:
@@ -118,7 +120,7 @@ class LocalRenamer:
         return False
 
     def _enter(self, head: Sequence[tree.Node], body: tree.Node | None) -> _Scope:
-        """Visit a new scope. Parameters and loop variables share it with the body's variables."""
+        """Visits a new scope. Parameters and loop variables share it with the body's variables."""
         scope = _Scope()
         for node in (*head, *(body.statements if isinstance(body, tree.Block) else [body])):
             if node is not None:

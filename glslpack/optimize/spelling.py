@@ -28,7 +28,7 @@ class Speller:
     def code(
         self, tokens: Sequence[str], names: Mapping[str, str], own: Set[str] = frozenset()
     ) -> str:
-        """Join tokens, renamed by `names`. `own` holds the parameters of the macro they are in."""
+        """Joins tokens, renamed by `names`. `own` holds the parameters of the macro they are in."""
         runs: list[list[str]] = [[]]
         # For each open parenthesis, whether a keyword stands before it, and so no macro.
         are_plain: list[bool] = []
@@ -69,7 +69,7 @@ class Speller:
 
 def _passes_operator(part: TopLevelPart) -> bool:
     """Whether a macro's body or argument ends in an operator, which a sign could fuse with."""
-    bodies = [line.argument for line in part.directives if line.name == "define"]
+    bodies = [define.argument for define in part.defines]
     return any(body.rstrip().endswith(_OPERATORS) for body in bodies) or any(
         token in _OPERATORS and after in ",)"
         for text in (part.code, *bodies)

@@ -9,7 +9,7 @@ from glslpack.syntax.qualifiers import PRECISIONS
 
 
 def make_private(parts: Sequence[TopLevelPart], varyings: Set[str]) -> None:
-    """Take the storage qualifiers from the named variables, in trees that are not yet resolved."""
+    """Takes the storage qualifiers from the named variables, in trees that are not yet resolved."""
     # A second declaration, such as `invariant name;`, could need the variable as it is.
     restating = (part for part in parts if part.is_root and not _declares_variables(part))
     names = set(varyings).difference(*(part.names for part in restating))

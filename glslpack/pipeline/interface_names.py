@@ -15,8 +15,6 @@ from glslpack.link.hosting import host_names, searched_names
 from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.mangling import choose_names
 from glslpack.optimize.name_roles import NameTable, roles_in
-from glslpack.optimize.parts import TopLevelPart
-from glslpack.optimize.shaking import pastes_tokens
 from glslpack.options import Mangling
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import builtins, is_reserved, table
@@ -112,7 +110,7 @@ class StageNames:
         if not self._is_valid or host.keeps_global_names or host.translations:
             return True
         assumptions = Assumptions(self.stage, host, None, host_names=self.host_names)
-        return pastes_tokens([TopLevelPart(None, self._pieces)], assumptions)
+        return assumptions.pastes_tokens(self._pieces)
 
     def kept_names(self) -> Iterator[str]:
         """The names that must be kept, whatever the other stages are."""

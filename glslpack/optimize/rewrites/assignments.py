@@ -9,8 +9,8 @@ _COMPOUND = frozenset("+ - * / % << >> & | ^".split())
 _COMMUTATIVE = frozenset("+ * & | ^".split())
 
 
-def spell_out(statement: tree.Node, context: PassContext) -> None:
-    """Turn `a += b` into `a = a + b` for a local, so that other rewrites see its new value."""
+def expand_compound(statement: tree.Node, context: PassContext) -> None:
+    """Turns `a += b` into `a = a + b` for a local, so that other rewrites see its new value."""
     node = as_assignment(statement)
     if not (node and node.operator != "=" and isinstance(node.target, tree.Name)):
         return
@@ -19,11 +19,11 @@ def spell_out(statement: tree.Node, context: PassContext) -> None:
         value = tree.Binary(node.operator[:-1], context.clone(node.target), node.value)
         node.value = context.typed(value, symbol.type)
         node.operator = "="
-        context.unsettle([node, value])
+        context.mark_changed([node, value])
 
 
 def shorten_assignments(function: tree.Function, context: PassContext) -> None:
-    """Shorten the assignments that are statements, or steps of a loop."""
+    """Shortens the assignments that are statements, or steps of a loop."""
 
     def shortened(node: tree.Node) -> tree.Node:
         if isinstance(node, tree.Binary) and node.operator == ",":
@@ -34,7 +34,7 @@ def shorten_assignments(function: tree.Function, context: PassContext) -> None:
 
     for node in tree.walk_statements(function):
         if isinstance(node, tree.Evaluate | tree.For):
-            tree.map_children(node, lambda c: c if context.pinned(c) else shortened(c))
+            tree.map_children(node, lambda c: c if context.racy_expressions(c) else shortened(c))
 
 
 def _compound(node: tree.Assign, context: PassContext) -> tree.Expression | None:
@@ -60,6 +60,5 @@ def _compound(node: tree.Assign, context: PassContext) -> tree.Expression | None
 
 
 def _commutes(node: tree.Binary, context: PassContext) -> bool:
-    return all(
-        type and not type.is_matrix for type in map(context.type_of, (node.left, node.right))
-    )
+    types = map(context.type_of, (node.left, node.right))
+    return all(type and not type.is_matrix for type in types)

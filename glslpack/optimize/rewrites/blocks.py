@@ -6,11 +6,12 @@ from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import NodeFactory, is_open_ended
 from glslpack.syntax import tree
 
-_BODIES = {tree.If: ("then", "otherwise"), tree.For: ("body",), tree.While: ("body",)}
-_BODIES |= {tree.Do: ("body",)}
+_BODIES: dict[type, tuple[str, ...]] = dict.fromkeys((tree.For, tree.While, tree.Do), ("body",))
+_BODIES[tree.If] = ("then", "otherwise")
 
 
 def add_braces(function: tree.Function, context: PassContext) -> None:
+    """Puts braces around every body, and splits the statements that hold several."""
     for node in tree.walk_statements(function):
         for name in _BODIES.get(type(node), ()):
             body = getattr(node, name)
@@ -31,14 +32,13 @@ def split_statement(statement: tree.Node, factory: NodeFactory) -> list[tree.Nod
         return [tree.Variables(qualifiers, factory.clone(type), [d]) for d in statement.declarators]
     match statement:
         case tree.Evaluate(expression=tree.Binary(operator=",") as pair):
-            return split_statement(tree.Evaluate(pair.left), factory) + split_statement(
-                tree.Evaluate(pair.right), factory
-            )
+            left, right = tree.Evaluate(pair.left), tree.Evaluate(pair.right)
+            return split_statement(left, factory) + split_statement(right, factory)
     return [statement]
 
 
 def flatten(block: tree.Block) -> bool:
-    """Splice inner blocks into this one, and return whether there were any."""
+    """Splices inner blocks into this one, and returns whether there were any."""
     if not any(isinstance(statement, tree.Block) for statement in block.statements):
         return False
     groups = (s.statements if isinstance(s, tree.Block) else [s] for s in block.statements)

@@ -1,12 +1,8 @@
-"""Moves the body of a function that is called once to its call."""
+"""Inlines the body of a function that is called once."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import (
-    References,
-    as_assignment,
-    is_plain,
-)
-from glslpack.optimize.rewrites.branches import statements_of
+from glslpack.optimize.editing import as_assignment, is_copyable, statements_of
+from glslpack.optimize.references import References
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import evaluated_before, is_conditional, may_write
 from glslpack.semantics.flow.control import always_leaves
@@ -15,13 +11,15 @@ from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
 
 _MAX_TREE_DEPTH = 100
+# Each early return nests the rest of the body one `else` deeper.
+_MAX_EARLY_RETURNS = 12
 
 
 def inline_body(
     function: tree.Function, context: PassContext, references: References
 ) -> list[tree.Node]:
-    """Inline a function if it is called once, and return the declarations that changed."""
-    calls = references.to(context.signature(function))
+    """Inlines a function if it is called once, and returns the declarations that changed."""
+    calls = references.to(context.function_symbol(function))
     if len(calls) != 1:
         return []
     path = references.path(calls[0])
@@ -29,18 +27,15 @@ def inline_body(
     block = path[start]
     if not isinstance(block, tree.Block) or isinstance(path[start - 1], tree.Switch):
         return []
-    if start + tree.depth(function) > _MAX_TREE_DEPTH or not _runs_first(
-        path[start + 1 :], context
-    ):
+    in_block = path[start + 1 :]
+    if start + tree.depth(function) > _MAX_TREE_DEPTH or not _can_hoist(in_block, context):
         return []
-    caller = path[0]
-    assert isinstance(caller, tree.Function)
-    statement, call = path[start + 1], path[-1]
-    assert isinstance(call, tree.Call) and function.body
+    caller, statement, call = path[0], in_block[0], path[-1]
+    assert isinstance(caller, tree.Function) and isinstance(call, tree.Call) and function.body
     if (bound := _bind(function, call, context)) is None:
         return []
     prelude, renamed = bound
-    body = _expansion(function, caller, path[start + 1 :], context, references)
+    body = _expansion(function, caller, in_block, context, references)
     if body is None:
         return []
     for name in tree.find(function.body, tree.Name) if renamed else ():
@@ -49,16 +44,16 @@ def inline_body(
     function.body = tree.Block([])
     index = next(i for i, node in enumerate(block.statements) if node is statement)
     block.statements[index : index + 1] = prelude + body
-    context.unsettle(path)
+    context.mark_changed(path)
     # The body calls only functions that have had their turn, but an argument may call any.
     for declaration in prelude:
         references.add(declaration, block)
     return [caller]
 
 
-def _runs_first(path: Path, context: PassContext) -> bool:
+def _can_hoist(path: Path, context: PassContext) -> bool:
     """Whether the call may as well run before its statement."""
-    if isinstance(path[0], tree.For) or is_conditional(path) or context.is_pinned(path):
+    if isinstance(path[0], tree.For) or is_conditional(path) or context.is_in_race(path):
         return False
     return not context.effects(path[-1]).conflicts_with(context.effects(*evaluated_before(path)))
 
@@ -71,19 +66,19 @@ def _expansion(
     references: References,
 ) -> list[tree.Node] | None:
     """What replaces the call's statement, once the parameters are bound. It shares their nodes."""
-    statement, call, symbol = path[0], path[-1], context.signature(function)
+    statement, call, symbol = path[0], path[-1], context.function_symbol(function)
     assert function.body
     if symbol.type != VOID and not always_leaves(function.body):
         return None
     body = function.body.statements
-    kind, outer = (symbol.type, symbol.precision), context.signature(caller)
+    kind, outer = (symbol.type, symbol.precision), context.function_symbol(caller)
     is_returned = len(path) == 2 and isinstance(statement, tree.Jump)
     if is_returned and kind == (outer.type, outer.precision):
         return body
     if symbol.type == VOID:
         is_alone = len(path) == 2 and isinstance(statement, tree.Evaluate)
         return _without_returns(body, None, context) if is_alone else None
-    if not is_plain(symbol.type):
+    if not is_copyable(symbol.type):
         return None
     stored = as_assignment(statement) if len(path) == 3 else None
     target = stored.target if stored and stored.operator == "=" else None
@@ -106,11 +101,9 @@ def _bind(
     """Declarations for the parameters, and the variable that stands for each."""
     prelude: list[tree.Node] = []
     renamed: dict[Symbol, Symbol] = {}
-    pairs = zip(
-        function.parameters, context.signature(function).parameters, call.arguments, strict=True
-    )
-    for node, parameter, argument in pairs:
-        if is_plain(parameter.type) and not may_write(parameter):
+    symbols = context.function_symbol(function).parameters
+    for node, parameter, argument in zip(function.parameters, symbols, call.arguments, strict=True):
+        if is_copyable(parameter.type) and not may_write(parameter):
             renamed[parameter] = context.local_like(parameter)
             prelude.append(context.declaration(node, renamed[parameter], argument))
         elif (variable := _alias(function, parameter, argument, call, context)) is None:
@@ -139,15 +132,13 @@ def _alias(
         return None
     if "uniform" not in variable.qualifiers:
         is_shared = any(variable in context.effects(other).reads for other in others)
-        if is_shared or context.effects.of_function(context.signature(function)).touches(variable):
+        callee = context.function_symbol(function)
+        if is_shared or context.effects.of_function(callee).touches(variable):
             return None
     if not may_write(parameter):
         return None if parameter in context.effects(function.body).writes else variable
-    return (
-        variable
-        if "inout" in parameter.qualifiers or _is_set_first(function, parameter, context)
-        else None
-    )
+    is_safe = "inout" in parameter.qualifiers or _is_set_first(function, parameter, context)
+    return variable if is_safe else None
 
 
 def _is_set_first(function: tree.Function, parameter: Symbol, context: PassContext) -> bool:
@@ -156,10 +147,8 @@ def _is_set_first(function: tree.Function, parameter: Symbol, context: PassConte
         effects = context.effects(statement)
         if effects.touches(parameter) or effects.jumps:
             node = as_assignment(statement)
-            return (
-                bool(node and node.target == context.name_of(parameter))
-                and parameter not in effects.reads
-            )
+            is_assigned = node is not None and node.target == context.name_of(parameter)
+            return is_assigned and parameter not in effects.reads
     return False
 
 
@@ -179,12 +168,10 @@ def _without_returns(
         return statements
     before, node, after = statements[:index], statements[index], statements[index + 1 :]
     if isinstance(node, tree.Jump):
-        return (
-            [*before, context.assignment(context.clone(result), node.value)]
-            if result and node.value
-            else before
-        )
-    if not isinstance(node, tree.If) or sum(map(_returns, after)) > _MAX_TREE_DEPTH // 8:
+        if result and node.value:
+            before.append(context.assignment(context.clone(result), node.value))
+        return before
+    if not isinstance(node, tree.If) or sum(map(_returns, after)) > _MAX_EARLY_RETURNS:
         return None
     then, otherwise = statements_of(node.then), statements_of(node.otherwise)
     if always_leaves(node.then):

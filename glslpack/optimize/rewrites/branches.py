@@ -1,7 +1,7 @@
 """Decides, joins and shortens `if` statements, and turns them into `?:` where that is allowed."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import MAX_DEPTH, as_assignment, sole_declarator
+from glslpack.optimize.editing import MAX_DEPTH, as_assignment, sole_declarator, statements_of
 from glslpack.optimize.rewrites.logic import truth
 from glslpack.semantics.flow.control import always_leaves
 from glslpack.semantics.precision import NONE, Precision, covers, declared, highest
@@ -10,7 +10,7 @@ from glslpack.syntax import tree
 
 
 def shorten_branches(block: tree.Block, function: tree.Function, context: PassContext) -> bool:
-    returned = declared(context.signature(function).precision)
+    returned = declared(context.function_symbol(function).precision)
     pending, done, changed = block.statements, [], False
     # From the end, so that a run of early returns folds into one expression.
     while pending:
@@ -22,7 +22,7 @@ def shorten_branches(block: tree.Block, function: tree.Function, context: PassCo
             changed = True
         elif done and (joined := _joined_returns(statement, done[-1], returned, context)):
             done[-1], changed = joined, True
-        elif pending and _absorbs(pending[-1], statement, context):
+        elif pending and _merge_into_previous(pending[-1], statement, context):
             changed = True
         else:
             done.append(statement)
@@ -30,13 +30,8 @@ def shorten_branches(block: tree.Block, function: tree.Function, context: PassCo
     return changed
 
 
-def statements_of(branch: tree.Node | None) -> list[tree.Node]:
-    """The statements of a body, which always has braces while rewriting."""
-    assert branch is None or isinstance(branch, tree.Block)
-    return branch.statements if branch else []
-
-
 def _restructured(node: tree.If, context: PassContext) -> list[tree.Node] | None:
+    """Shorter statements for an `if` on its own; None if there are none."""
     condition = node.condition
     then, otherwise = statements_of(node.then), statements_of(node.otherwise)
     if (known := truth(condition)) is not None:
@@ -58,14 +53,14 @@ def _restructured(node: tree.If, context: PassContext) -> list[tree.Node] | None
     return None
 
 
-def choice(
+def make_ternary(
     condition: tree.Expression,
     then: tree.Expression,
     otherwise: tree.Expression,
     wanted: Precision,
     context: PassContext,
 ) -> tree.Ternary | None:
-    """A `?:` for a result stored at `wanted` precision. None if invalid or rounded otherwise."""
+    """A `?:` to be stored at `wanted` precision; None if it is invalid or changes a rounding."""
     type = context.type_of(then)
     if type is None or type != context.type_of(otherwise) or not type.is_basic:
         return None
@@ -80,16 +75,14 @@ def choice(
 def joined_assignments(
     condition: tree.Expression, then: tree.Node, otherwise: tree.Node, context: PassContext
 ) -> tree.Node | None:
-    """Make `if (c) x = a; else x = b;` into `x = c ? a : b;`."""
+    """Turns `if (c) x = a; else x = b;` into `x = c ? a : b;`."""
     first, second = as_assignment(then), as_assignment(otherwise)
-    if not (
-        first and second and (first.operator, first.target) == (second.operator, second.target)
-    ):
+    if not (first and second and first.operator == second.operator):
         return None
-    value = choice(
-        condition, first.value, second.value, context.precision.of(first.target), context
-    )
-    if value is None:
+    if first.target != second.target:
+        return None
+    wanted = context.precision.of(first.target)
+    if (value := make_ternary(condition, first.value, second.value, wanted, context)) is None:
         return None
     if first.operator != "=" or not isinstance(first.target, tree.Name):
         of_target = context.effects(first.target)
@@ -101,17 +94,16 @@ def joined_assignments(
 def _joined_returns(
     node: tree.If, after: tree.Node, returned: Precision, context: PassContext
 ) -> tree.Node | None:
+    """Turns `if (c) return a; return b;` into `return c ? a : b;`."""
     match statements_of(node.then), node.otherwise, after:
-        case [tree.Jump(value=tree.Expression() as a)], None, tree.Jump(
-            value=tree.Expression() as b
-        ):
-            value = choice(node.condition, a, b, returned, context)
+        case [tree.Jump(value=a)], None, tree.Jump(value=b) if a and b:
+            value = make_ternary(node.condition, a, b, returned, context)
             return value and tree.Jump("return", value)
     return None
 
 
-def _absorbs(before: tree.Node, node: tree.If, context: PassContext) -> bool:
-    """Make `x = a; if (c) x = b;` into `x = c ? b : a;`."""
+def _merge_into_previous(before: tree.Node, node: tree.If, context: PassContext) -> bool:
+    """Turns `x = a; if (c) x = b;` into `x = c ? b : a;` in place. Returns whether it did."""
     then = statements_of(node.then)
     change = as_assignment(then[0]) if len(then) == 1 and not node.otherwise else None
     if not (change and change.operator == "=" and isinstance(change.target, tree.Name)):
@@ -127,7 +119,8 @@ def _absorbs(before: tree.Node, node: tree.If, context: PassContext) -> bool:
     old, new = context.effects(first.value), context.effects(node.condition, change.value)
     if not old.is_pure or old.uses_derivatives or new.touches(symbol) or new.conflicts_with(old):
         return False
-    value = choice(node.condition, change.value, first.value, declared(symbol.precision), context)
+    wanted = declared(symbol.precision)
+    value = make_ternary(node.condition, change.value, first.value, wanted, context)
     first.value = value or first.value
-    context.unsettle([first, first.value])
+    context.mark_changed([first, first.value])
     return value is not None

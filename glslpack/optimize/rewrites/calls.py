@@ -1,7 +1,8 @@
 """Replaces the calls of a function that only returns an expression with that expression."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import References, size, swap
+from glslpack.optimize.editing import size, statements_of, swap
+from glslpack.optimize.references import References
 from glslpack.optimize.rewrites.values import is_cheap
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import is_conditional, may_write
@@ -13,10 +14,9 @@ from glslpack.syntax.printer import precedence
 def inline_expression(
     function: tree.Function, context: PassContext, references: References
 ) -> list[tree.Node]:
-    """Inline all calls if that is shorter, and return the declarations that changed."""
-    symbol = context.signature(function)
-    assert function.body
-    match function.body.statements:
+    """Inlines all calls if that is shorter, and returns the declarations that changed."""
+    symbol = context.function_symbol(function)
+    match statements_of(function.body):
         case [tree.Jump(value=tree.Expression() as result)]:
             pass
         case _:
@@ -36,7 +36,7 @@ def inline_expression(
         path = references.path(call)
         if value := _value_of(path, result, symbol, context):
             references.replace(call, value)
-            context.unsettle(path)
+            context.mark_changed(path)
             changed.append(path[0])
     return changed
 
@@ -44,6 +44,7 @@ def inline_expression(
 def _value_of(
     path: Path, result: tree.Expression, function: Symbol, context: PassContext
 ) -> tree.Expression | None:
+    """`result` with the arguments of the call that ends the path; None if that is not safe."""
     call = path[-1]
     assert isinstance(call, tree.Call)
     if not isinstance(path[0], tree.Function):

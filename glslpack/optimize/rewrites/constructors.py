@@ -53,7 +53,7 @@ def _components(arguments: list[tree.Expression], context: PassContext) -> int:
 
 
 def _splat(node: tree.Expression, context: PassContext) -> tree.Expression | None:
-    """The `s` of `vec3(s)`."""
+    """The scalar that a constructor repeats: `s` in `vec3(s)`."""
     if not (isinstance(node, tree.Call) and len(node.arguments) == 1):
         return None
     if not ((type := _constructed(node, context)) and type.is_vector):
@@ -66,26 +66,28 @@ def _splat(node: tree.Expression, context: PassContext) -> tree.Expression | Non
 
 
 def _with_scalars(call: tree.Call, context: PassContext) -> tree.Call | None:
+    """Turns `min(v, vec3(s))` into `min(v, s)`."""
     positions, sizing = _SCALAR_OVERLOADS[call.name]
     scalars = {position: _splat(call.arguments[position], context) for position in positions}
     if not _is_vector(call.arguments[sizing], context) or not all(scalars.values()):
         return None
     if any(scalar and context.type_of(scalar) == BOOL for scalar in scalars.values()):
         return None
-    return context.replace(
-        call, arguments=[scalars.get(i) or a for i, a in enumerate(call.arguments)]
-    )
+    arguments = [scalars.get(at) or argument for at, argument in enumerate(call.arguments)]
+    return context.replace(call, arguments=arguments)
 
 
 def _shorter_arguments(call: tree.Call, type: Type, context: PassContext) -> list[tree.Expression]:
     arguments: list[tree.Expression] = []
     for argument in call.arguments:
         for part in _flattened(argument, call, type, context):
-            joined = _joined(arguments[-1], part, context) if arguments else None
-            arguments[len(arguments) - bool(joined) :] = [joined or _as_int(part, call, context)]
+            if arguments and (joined := _joined(arguments[-1], part, context)):
+                arguments[-1] = joined
+            else:
+                arguments.append(_as_int(part, call, context))
     first = arguments[0]
-    is_uniform = len(arguments) == type.rows > 1 and all(other == first for other in arguments[1:])
-    if type.is_vector and is_uniform and context.effects(first).is_pure:
+    is_splat = len(arguments) == type.rows > 1 and all(other == first for other in arguments[1:])
+    if type.is_vector and is_splat and context.effects(first).is_pure:
         return [first]
     # What is left over of the last argument is ignored.
     last = as_swizzle(arguments[-1], context)
@@ -103,9 +105,8 @@ def _flattened(
     inner = argument.arguments
     if made.is_matrix or any(t and t.is_matrix for t in map(context.type_of, inner)):
         return [argument]
-    if made.scalar != type.scalar or _components(outer.arguments, context) > max(
-        type.components, 1
-    ):
+    has_surplus = _components(outer.arguments, context) > max(type.components, 1)
+    if made.scalar != type.scalar or has_surplus:
         return [argument]
     if _components(inner, context) == made.components:
         return inner
@@ -119,18 +120,16 @@ def _flattened(
 def _joined(
     left: tree.Expression, right: tree.Expression, context: PassContext
 ) -> tree.Expression | None:
+    """Turns the arguments `v.x, v.y` into `v.xy`."""
     first, second = as_swizzle(left, context), as_swizzle(right, context)
     if not (first and second and first.base == second.base and len(first.name + second.name) <= 4):
         return None
-    return (
-        swizzle(first.base, first.name + second.name, context)
-        if context.effects(first).is_pure
-        else None
-    )
+    is_pure = context.effects(first).is_pure
+    return swizzle(first.base, first.name + second.name, context) if is_pure else None
 
 
 def _as_int(argument: tree.Expression, call: tree.Call, context: PassContext) -> tree.Expression:
-    """Write a whole float as an int, which the constructor converts back."""
+    """Writes a whole float as an int, which the constructor converts back."""
     is_converted = context.type_of(argument) == FLOAT and call.name != "float"
     value = number(argument) if is_converted else None
     integer = None if value is None else literal(value, INT, context)

@@ -27,7 +27,7 @@ def _does_nothing(statement: tree.Node, context: PassContext) -> bool:
 
 
 def remove_final_return(body: tree.Node | None) -> None:
-    """Remove a bare `return;` at the end of a function's body."""
+    """Removes a bare `return;` at the end of a function's body."""
     if isinstance(body, tree.Block) and body.statements:
         last = body.statements[-1]
         if last == tree.Jump("return"):
@@ -38,9 +38,9 @@ def remove_final_return(body: tree.Node | None) -> None:
 
 
 def keep_a_return(function: tree.Function, context: PassContext) -> None:
-    """Add an unreachable `return` to a function that has a result and lost its last one."""
+    """Adds an unreachable `return` to a function that has a result and lost its last one."""
     assert function.body
-    symbol = context.signature(function)
+    symbol = context.function_symbol(function)
     if symbol.type not in (VOID, None) and not _has_result(function.body):
         result = context.local_like(symbol)
         declaration = context.declaration(function, result)
@@ -57,11 +57,11 @@ def _has_result(node: tree.Node) -> bool:
 
 
 def remove_prototypes(context: PassContext) -> None:
-    """Remove the prototype of each function that nothing calls before its definition."""
+    """Removes the prototype of each function that nothing calls before its definition."""
     waiting: dict[Symbol, list[tuple[list[tree.Node], tree.Node]]] = {}
     for part, node in list(context.nodes()):
         if isinstance(node, tree.Function) and is_placeholder(node.name):
-            symbol = context.signature(node)
+            symbol = context.function_symbol(node)
             if node.body is None:
                 waiting.setdefault(symbol, []).append((part.nodes, node))
             elif not part.condition:

@@ -39,7 +39,7 @@ def merge_members(context: PassContext) -> None:
 
 
 def merge_globals(context: PassContext) -> None:
-    """Move each declaration that names no other up into the last one of its kind.
+    """Moves each declaration that names no other up into the last one of its kind.
 
     Uniforms keep their order, since some hosts set them by their position.
     """

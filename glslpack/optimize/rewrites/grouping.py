@@ -13,7 +13,7 @@ _REACH = 8
 
 
 def group_declarations(block: tree.Block, context: PassContext) -> None:
-    """Move declarations up to an earlier one where that is safe, and else down to a later one."""
+    """Moves declarations up to an earlier one where that is safe, and else down to a later one."""
     if sum(isinstance(statement, tree.Variables) for statement in block.statements) > 1:
         effects = {id(statement): _effects(statement, context) for statement in block.statements}
         raised = _gathered(block.statements, effects)

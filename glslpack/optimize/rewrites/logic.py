@@ -25,19 +25,18 @@ def simplify_logic(node: tree.Expression, context: PassContext) -> tree.Expressi
         case tree.Binary(operator="==" | "!=") if (known := truth(node.right)) is not None:
             return node.left if known == (node.operator == "==") else context.negation(node.left)
         case tree.Ternary():
-            return _simplify_choice(node, context)
+            return _simplify_ternary(node, context)
     return None
 
 
-def _simplify_choice(node: tree.Ternary, context: PassContext) -> tree.Expression | None:
+def _simplify_ternary(node: tree.Ternary, context: PassContext) -> tree.Expression | None:
     condition, then, otherwise = node.condition, node.then, node.otherwise
     if (known := truth(condition)) is not None and context.type_of(node):
         taken = then if known else otherwise
         return taken if context.precision.of(taken) == context.precision.of(node) else None
     if isinstance(condition, tree.Unary) and condition.operator == "!":
-        return context.typed(
-            tree.Ternary(condition.operand, otherwise, then), context.type_of(node)
-        )
+        swapped = tree.Ternary(condition.operand, otherwise, then)
+        return context.typed(swapped, context.type_of(node))
     if (known := truth(then)) is not None:
         left = condition if known else context.negation(condition)
         return context.typed(tree.Binary("||" if known else "&&", left, otherwise), BOOL)

@@ -3,7 +3,7 @@
 from glslpack.optimize.constancy import changes_if_folded, must_be_constant
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.dependencies import is_interface
-from glslpack.optimize.editing import is_float, is_plain, sole_declarator
+from glslpack.optimize.editing import is_copyable, is_float, sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.builtins import builtin_type
@@ -13,7 +13,7 @@ from glslpack.syntax.paths import Path, find_paths
 
 
 def drop_defaults(context: PassContext) -> None:
-    """Drop the qualifiers that only state the default."""
+    """Drops the qualifiers that only state the default."""
     assumed = context.assumptions
     is_known = not (assumed.host_names or assumed.host.rewrites_version)
     defaults = default_precisions(assumed.version, assumed.stage) if is_known else {}
@@ -29,14 +29,17 @@ def drop_defaults(context: PassContext) -> None:
                 if isinstance(node, tree.Variables | tree.Function) and node.qualifiers:
                     family = precision_family(builtin_type(node.type.name))
                     _drop(node, defaults.get(family or ""))
-            for parameter in root.parameters if isinstance(root, tree.Function) else ():
-                _drop(parameter, None if "in" in context.macro_names else "in")
-                # A definition must agree with its prototype, and one of them may be opaque.
-                _drop(parameter, None if getattr(root, "name", "") in prototyped else "const")
+            if isinstance(root, tree.Function):
+                for parameter in root.parameters:
+                    if "in" not in context.macro_names:
+                        _drop(parameter, "in")
+                    # A definition must agree with its prototype, and one of them may be opaque.
+                    if root.name not in prototyped:
+                        _drop(parameter, "const")
 
 
 def drop_repeated_precisions(context: PassContext) -> None:
-    """Drop each `precision` statement that says what an earlier one said, as chunks often do."""
+    """Drops each `precision` statement that says what an earlier one said, as chunks often do."""
     stated: dict[str, str] = {}
     for part in context.parts:
         if not part.is_clear and (part.is_root or part.sets_precision):
@@ -51,7 +54,7 @@ def drop_repeated_precisions(context: PassContext) -> None:
 
 
 def _may_have_prototypes(context: PassContext) -> set[str]:
-    """The names that a prototype may have which is not rewritten along with its definition."""
+    """The functions that may have a prototype which the rewrites cannot reach."""
     names = set(context.assumptions.root_names)
     unparsed = [part for part in context.parts if part.code and not (part.nodes or part.is_clear)]
     names.update(*(part.names for part in unparsed))
@@ -67,7 +70,7 @@ def _drop(node: tree.Variables | tree.Function, qualifier: str | None) -> None:
 
 
 def drop_const(context: PassContext) -> None:
-    """Drop `const` where nothing needs it, except from arrays: a GPU would copy those."""
+    """Drops `const` where nothing needs it, except from arrays: a GPU would copy those."""
     declarations: list[tree.Variables] = []
     uses: dict[Symbol | None, list[Path]] = {}
     for _, root in context.nodes():
@@ -87,9 +90,9 @@ def drop_const(context: PassContext) -> None:
         is_rounded = is_float(symbol.type) and symbol.precision not in (None, "highp")
         if is_rounded or len(node.qualifiers) > 1:
             continue
-        if is_plain(symbol.type) and not any(
+        if is_copyable(symbol.type) and not any(
             must_be_constant(path, context.assumptions.may_be_es_100)
-            or context.is_pinned(path)
+            or context.is_in_race(path)
             or changes_if_folded(path, context.analysis)
             for path in uses.get(symbol, ())
         ):

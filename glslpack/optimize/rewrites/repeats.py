@@ -1,4 +1,4 @@
-"""Gives a variable to a value that a function works out, or names at length, several times."""
+"""Common subexpression elimination: puts a long value that a function repeats in a variable."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ from glslpack.optimize.constancy import may_fold, must_be_constant
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import as_assignment, is_float, size, swap
 from glslpack.optimize.placeholders import is_placeholder
+from glslpack.optimize.references import path_to
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import Effects, is_conditional
 from glslpack.syntax import tree
@@ -21,13 +22,13 @@ _WORDS |= {tree.Binary: "operator", tree.Unary: "operator"}
 
 
 def share_repeats(function: tree.Function, context: PassContext) -> None:
-    """Share the repeated float values of a function, the longest first."""
+    """Shares the repeated float values of a function, the longest first."""
     assert function.body
-    index = _Spellings(function.body)
+    index = _ValueNumbering(function.body)
     if not ((groups := index.repeated()) and _defaults_to_highp(function, context)):
         return
     for group in groups[:_MOST_VALUES]:
-        paths = [path for node in group if (path := index.path(node))]
+        paths = [path for node in group if (path := path_to(node, index.parents))]
         if len(paths) < 2 or not _is_shareable(value := paths[0][-1], context):
             continue
         paths = [path for path in paths if path[-1] == value and _takes_variable(path, context)]
@@ -40,19 +41,19 @@ def _is_worth_sharing(length: int, count: int) -> bool:
     return count * (length - 1) > length + _COST_OF_A_VARIABLE
 
 
-class _Spellings:
-    """The nodes of a body, grouped by how they are written, and the parent of each."""
+class _ValueNumbering:
+    """A body's nodes, numbered so that equal code has one number, and the parent of each."""
 
     def __init__(self, body: tree.Block) -> None:
         self.parents: dict[int, tree.Node | None] = {}
         self._numbers: dict[tuple[object, ...], int] = {}
         self._groups: list[list[tree.Node]] = []
         self._lengths: list[int] = []
-        """Roughly the printed length of each spelling."""
+        """Roughly the printed length of each group's code."""
         self._add(body, None)
 
     def _add(self, node: tree.Node, parent: tree.Node | None) -> int:
-        """Returns the number of the node's spelling."""
+        """Numbers a node and all below it, and returns the node's number."""
         self.parents[id(node)] = parent
         inner = [self._add(child, node) for child in tree.children(node)] if node.CHILDREN else []
         word = getattr(node, _WORDS[type(node)]) if type(node) in _WORDS else ""
@@ -70,15 +71,6 @@ class _Spellings:
         pairs = zip(self._lengths, self._groups, strict=True)
         worthy = [(n, group) for n, group in pairs if _is_worth_sharing(n, len(group))]
         return [group for _, group in sorted(worthy, key=lambda pair: -pair[0])]
-
-    def path(self, node: tree.Node) -> Path:
-        """The path from the body to a node; empty if the node has been taken out."""
-        path = [node]
-        while id(path[-1]) in self.parents:
-            if (parent := self.parents[id(path[-1])]) is None:
-                return path[::-1]
-            path.append(parent)
-        return []
 
 
 def _defaults_to_highp(function: tree.Function, context: PassContext) -> bool:
@@ -107,7 +99,7 @@ def _takes_variable(path: Path, context: PassContext) -> bool:
     """
     return not (
         must_be_constant(path, may_be_es_100=True)
-        or context.is_pinned(path)
+        or context.is_in_race(path)
         or any(isinstance(node, tree.Index | tree.Switch | tree.While) for node in path[:-1])
         or any(isinstance(node, tree.Call) and "interpolateAt" in node.name for node in path)
     )
@@ -166,7 +158,7 @@ def _common_block(paths: Sequence[Path]) -> int:
     )
 
 
-def _share(run: Sequence[Path], index: _Spellings, context: PassContext) -> None:
+def _share(run: Sequence[Path], index: _ValueNumbering, context: PassContext) -> None:
     depth, value = _common_block(run), run[0][-1]
     block, type = run[0][depth], context.type_of(value)
     assert isinstance(block, tree.Block) and isinstance(value, tree.Expression) and type

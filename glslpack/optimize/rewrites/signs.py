@@ -20,9 +20,8 @@ def simplify_signs(node: tree.Expression, context: PassContext) -> tree.Expressi
                 opposite = "-" if node.operator == "+" else "+"
                 return context.replace(node, operator=opposite, right=_negated(node.right, context))
         case tree.Binary(operator="*" | "/") if type := context.type_of(node):
-            if context.type_of(node.left) == type and (
-                scaled := _scaled(node.left, node.right, context)
-            ):
+            keeps_type = context.type_of(node.left) == type
+            if keeps_type and (scaled := _scaled(node.left, node.right, context)):
                 return scaled
             if node.operator == "*" and context.type_of(node.right) == type:
                 return _scaled(node.right, node.left, context)
@@ -51,5 +50,6 @@ def _negated(node: tree.Expression, context: PassContext) -> tree.Expression:
 def _scaled(
     node: tree.Expression, factor: tree.Expression, context: PassContext
 ) -> tree.Expression | None:
+    """`node` times `factor`, if the factor is 1 or -1."""
     value = number(factor)
     return node if value == 1 else _negated(node, context) if value == -1 else None

@@ -1,15 +1,16 @@
 """Drops the assignments to global variables that nothing reads."""
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import References, sole_declarator
+from glslpack.optimize.editing import sole_declarator
 from glslpack.optimize.placeholders import is_placeholder
+from glslpack.optimize.references import References
 from glslpack.semantics.effects import root_variable
 from glslpack.syntax import tree
 from glslpack.syntax.paths import Path
 
 
 def remove_dead_stores(context: PassContext, references: References) -> list[tree.Node]:
-    """Keep only the value of each such assignment, and return the declarations that changed."""
+    """Replaces each unread assignment by its value, and returns the declarations that changed."""
     changed = []
     for _, node in context.nodes():
         symbol = (declarator := sole_declarator(node)) and context.symbol_of(declarator)

@@ -48,7 +48,7 @@ def shorten_swizzle(node: tree.Expression, context: PassContext) -> tree.Express
 def _picked(
     base: tree.Expression, axes: str, type: Type | None, context: PassContext
 ) -> tree.Expression | None:
-    """Make `vec3(1, 2, 3).zx` into `vec2(3, 1)`."""
+    """Turns `vec3(1, 2, 3).zx` into `vec2(3, 1)`."""
     whole = context.type_of(base)
     if not (isinstance(base, tree.Call) and whole and type and base.name == whole.name):
         return None
@@ -57,6 +57,5 @@ def _picked(
     given = base.arguments * whole.rows if len(base.arguments) == 1 else base.arguments
     if any(number(argument) is None for argument in given) or len(set(axes)) < len(axes):
         return None
-    return context.typed(
-        tree.Call(type.name, [context.clone(given[_AXES.index(axis)]) for axis in axes]), type
-    )
+    arguments = [context.clone(given[_AXES.index(axis)]) for axis in axes]
+    return context.typed(tree.Call(type.name, arguments), type)

@@ -1,16 +1,16 @@
-"""Puts the value of a local or a global constant where it is read, and drops unread values."""
+"""Inlines the values of locals and of global constants, and drops values that nothing reads."""
 
 from glslpack.optimize.context import PassContext
 from glslpack.optimize.editing import (
-    References,
     as_assignment,
-    is_plain,
+    is_copyable,
     movable_value,
     size,
     sole_declarator,
     swap,
 )
 from glslpack.optimize.placeholders import is_placeholder
+from glslpack.optimize.references import References
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.constants import is_constant
 from glslpack.semantics.effects import (
@@ -27,13 +27,13 @@ from glslpack.syntax.printer import precedence
 
 # How many statements ahead a value is followed. It keeps the time linear in very long functions.
 _REACH = 100
-# Between ",x=" in a declaration that is there anyway, and "float x=;".
+# In bytes: more than ",x=" in a declaration that is there anyway, and less than "float x=;".
 _COST_OF_A_VARIABLE = 7
 _NOTHING = tree.Evaluate(None)
 
 
 def inline_values(block: tree.Block, function: tree.Function, context: PassContext) -> bool:
-    """Inline the locals of one block, and return whether anything changed."""
+    """Inlines the locals of one block, and returns whether anything changed."""
     return _Inliner(block, function, context).run()
 
 
@@ -44,10 +44,12 @@ def is_cheap(value: tree.Expression, context: PassContext) -> bool:
     return isinstance(value, tree.Name) or is_constant(value, context.analysis)
 
 
-def is_worth_copying(value: tree.Expression, count: int, context: PassContext) -> bool:
+def _is_worth_copying(value: tree.Expression, count: int, context: PassContext) -> bool:
     """Whether `count` copies of a value beat a variable that holds it."""
-    if count <= 1 or not is_cheap(value, context):
-        return count <= 1
+    if count <= 1:
+        return True
+    if not is_cheap(value, context):
+        return False
     length = size(value)
     return count * (length - 1 + (precedence(value) < PREFIX)) <= length + _COST_OF_A_VARIABLE
 
@@ -66,6 +68,8 @@ def _definition(
 
 
 class _Inliner:
+    """Moves each local's value to the statements of its block that read it. Tables go by index."""
+
     def __init__(self, block: tree.Block, function: tree.Function, context: PassContext) -> None:
         self._block, self._context = block, context
         self._statements = block.statements
@@ -76,7 +80,7 @@ class _Inliner:
         self._last_mention: dict[object, int] = {}
         for index, effects in enumerate(self._effects):
             self._last_mention.update(dict.fromkeys([*effects.reads, *effects.writes], index))
-        self._results = {p for p in context.signature(function).parameters if p.is_output}
+        self._outputs = {p for p in context.function_symbol(function).parameters if p.is_output}
         last = block.statements[-1] if block.statements else None
         self._ends_function = block is function.body or getattr(last, "keyword", "") == "return"
         self._leftovers: dict[int, tree.Node] = {}
@@ -91,7 +95,7 @@ class _Inliner:
         if not (symbol and value):
             return effects(statement)
         self._of_values[index] = effects(value)
-        if not is_plain(symbol.type):  # An array's size may read a constant.
+        if not is_copyable(symbol.type):  # An array's size may read a constant.
             return effects(statement)
         whole = Effects(writes=set() if sole_declarator(statement) else {symbol})
         whole.add(self._of_values[index])
@@ -102,9 +106,8 @@ class _Inliner:
         for index in range(len(self._statements)):
             if definition := self._definitions[index]:
                 symbol = definition[0]
-                changed |= bool(
-                    (value := self._assigned(index, symbol)) and self._inline(index, symbol, value)
-                )
+                if value := self._assigned(index, symbol):
+                    changed |= self._inline(index, symbol, value)
                 changed |= self._sink_declaration(index, symbol)
         self._block.statements = [
             node
@@ -127,8 +130,8 @@ class _Inliner:
         readers = []
         last = self._last_mention.get(symbol, index)
         is_own = symbol in self._own
-        is_final = is_own or (self._ends_function and symbol not in self._results)
-        harmless_jumps = {"discard"} if symbol in self._results else {"discard", "return"}
+        is_final = is_own or (self._ends_function and symbol not in self._outputs)
+        harmless_jumps = {"discard"} if symbol in self._outputs else {"discard", "return"}
         for later in range(index + 1, (last + 1) if is_own else len(self._statements)):
             effects = self._effects[later]
             if later > index + _REACH:
@@ -148,16 +151,16 @@ class _Inliner:
             return False
         effects = self._of_values[index]
         count = sum(self._effects[at].reads[symbol] for at in readers)
-        if count and not (is_plain(symbol.type) and is_worth_copying(value, count, self._context)):
+        if count and (not is_copyable(symbol.type) or symbol in effects.writes):
             return False
-        if count and symbol in effects.writes:
+        if not _is_worth_copying(value, count, self._context):
             return False
         uses = [(at, path) for at in readers for path in self._reads_in(at, symbol)]
         if not all(self._can_move(index, symbol, value, effects, *use) for use in uses):
             return False
         for reader, path in uses:
             swap(path[-2], path[-1], self._context.clone(value) if count > 1 else value)
-            self._context.unsettle(path)
+            self._context.mark_changed(path)
             for own in self._all_effects(reader):
                 own.reads.pop(symbol, None)
         for reader, _ in uses:
@@ -211,7 +214,7 @@ class _Inliner:
             self._clear(index)
 
     def _sink_declaration(self, index: int, symbol: Symbol) -> bool:
-        """Make `float x; ...; x = a;` into `...; float x = a;`."""
+        """Turns `float x; ...; x = a;` into `...; float x = a;`."""
         statement = self._statements[index]
         declarator = sole_declarator(statement)
         if not declarator or declarator.value:
@@ -220,7 +223,7 @@ class _Inliner:
         for later in range(index + 1, min(last, index + _REACH) + 1):
             if not self._effects[later].touches(symbol):
                 continue
-            new = self._assigned(later, symbol) if is_plain(symbol.type) else None
+            new = self._assigned(later, symbol) if is_copyable(symbol.type) else None
             if not new or self._of_values[later].touches(symbol):
                 return False
             declarator.value = new
@@ -235,19 +238,19 @@ class _Inliner:
 
 
 def inline_constants(context: PassContext, references: References) -> list[tree.Node]:
-    """Inline the constants that are worth it, and return the declarations that changed."""
+    """Inlines the constants that are worth it, and returns the declarations that changed."""
     changed = []
     for part, node in context.nodes():
         declarator = sole_declarator(node)
         if part.condition or not (declarator and is_placeholder(declarator.name)):
             continue
         symbol, value = context.symbol_of(declarator), movable_value(declarator)
-        if not (
-            symbol and value and is_plain(symbol.type) and is_constant(value, context.analysis)
-        ):
+        if not (symbol and value and is_copyable(symbol.type)):
+            continue
+        if not is_constant(value, context.analysis):
             continue
         uses = references.to(symbol)
-        if not is_worth_copying(value, len(uses), context):
+        if not _is_worth_copying(value, len(uses), context):
             continue
         paths = [references.path(use) for use in uses]
         if any(
@@ -257,7 +260,7 @@ def inline_constants(context: PassContext, references: References) -> list[tree.
             continue
         for path in paths:
             references.replace(path[-1], context.clone(value))
-            context.unsettle(path)
+            context.mark_changed(path)
             changed.append(path[0])
         references.remove(node)
     return changed

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from glslpack.optimize.context import PassContext
-from glslpack.optimize.editing import is_open_ended, is_plain, movable_value
+from glslpack.optimize.editing import is_copyable, is_open_ended, movable_value
 from glslpack.optimize.rewrites.declarations import Kind, kind_of, merge_neighbours
 from glslpack.semantics.analysis import Symbol
 from glslpack.semantics.effects import may_write
@@ -11,7 +11,6 @@ from glslpack.syntax import tree
 
 # How many recent variables are considered. It keeps the time linear in very long functions.
 _CANDIDATES = 40
-_LOOPS = (tree.For, tree.While, tree.Do)
 
 
 @dataclass
@@ -24,12 +23,14 @@ class _Visible:
 
 def reuse_variables(function: tree.Function, context: PassContext) -> None:
     assert function.body
-    parameters = context.signature(function).parameters
+    parameters = context.function_symbol(function).parameters
     free = [p for p in parameters if p.name and not may_write(p) and "const" not in p.qualifiers]
     _VariableReuser(function.body, context).visit(function.body, _Visible(free))
 
 
 class _VariableReuser:
+    """Allocates variables as a compiler does registers, by when each is last used."""
+
     def __init__(self, body: tree.Block, context: PassContext) -> None:
         self._context = context
         self._names: dict[Symbol, list[tree.Name]] = {}
@@ -41,20 +42,20 @@ class _VariableReuser:
         self._number_uses(body)
 
     def _number_uses(self, node: tree.Node) -> None:
-        """Record each variable's last use. One from outside a loop lives until the loop ends."""
+        """Records each variable's last use. One from outside a loop lives until the loop ends."""
         self._clock += 1
         if isinstance(node, tree.Name):
             if (symbol := self._context.symbol_of(node)) and not symbol.is_global:
                 self._names.setdefault(symbol, []).append(node)
                 self._note_use(symbol)
             return
-        if isinstance(node, _LOOPS):
+        if isinstance(node, tree.Loop):
             self._loops.append((self._clock, set()))
         for child in tree.children(node):
             self._number_uses(child)
         if isinstance(node, tree.Declarator) and (symbol := self._context.symbol_of(node)):
             self._ends[id(node)] = self._declared[symbol] = self._clock
-        elif isinstance(node, _LOOPS):
+        elif isinstance(node, tree.Loop):
             self._clock += 1
             for symbol in self._loops.pop()[1]:
                 self._note_use(symbol)
@@ -84,16 +85,16 @@ class _VariableReuser:
     def _declare(self, node: tree.Variables, visible: _Visible) -> list[tree.Node]:
         kind = kind_of(node)
         symbols = list(filter(None, map(self._context.symbol_of, node.declarators)))
-        if not kind or "const" in node.qualifiers or not all(is_plain(s.type) for s in symbols):
+        if not kind or "const" in node.qualifiers or not all(is_copyable(s.type) for s in symbols):
             return [node]
         if is_open_ended(node):
             visible.variables += symbols
             return [node]
-        host = visible.declarations.get(kind)
+        earlier = visible.declarations.get(kind)
         plan = self._plan(node, visible)
         moved = [item for item in node.declarators if id(item) not in plan]
         # Without a value, a variable in a loop starts at zero each time in WebGL.
-        can_move = host and all(map(movable_value, moved))
+        can_move = earlier and all(map(movable_value, moved))
         if moved and not (can_move and len(",x") * len(moved) <= len(node.type.name[:5])):
             visible.declarations[kind] = node
             visible.variables += symbols
@@ -104,8 +105,8 @@ class _VariableReuser:
             assert symbol and value
             if id(declarator) in plan:
                 symbol = self._merge(symbol, plan[id(declarator)])
-            elif host:
-                host.declarators.append(self._context.declarator(symbol))
+            elif earlier:
+                earlier.declarators.append(self._context.declarator(symbol))
                 visible.variables.append(symbol)
             statements.append(self._context.assignment(self._context.name_of(symbol), value))
         return statements
