@@ -156,7 +156,7 @@ class Planner:
             globs_for = (own if is_code_file(name) else glob for name in names)
             if not any(map(matches, names, globs_for)):
                 message = f'{key}."{glob}" matches no entry'
-                help = f"a glob starts at the config's folder, like {names[0]}"
+                help = f"a glob starts at the config's folder, like {names[0]}" if names else None
                 raise GlslpackError(
                     Diagnostic("error", Code.BAD_CONFIG, message, settings.config, help=help)
                 )

@@ -94,6 +94,13 @@ def test_mistakes(project, config, line, said):
     assert said in " ".join([found["message"], *found["notes"]])
 
 
+def test_a_glob_in_a_project_of_nothing_but_chunks(project):
+    config = '[files."*.glsl"]\ntarget = "webgl2"'
+    project.write({"glslpack.toml": config, "a.glsl": "float one() { return 1.0; }\n"})
+    (found,) = project.diagnostics("check", status=2)
+    assert found["message"] == 'files."*.glsl" matches no entry'
+
+
 ALIASED = {
     "src/fx/a.frag": fragment('#include "@/lib/one"\n#include :system:two.glsl', "ONE + TWO"),
     "src/lib/one.glsl": "const float ONE = 0.1;\n",
