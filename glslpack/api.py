@@ -18,16 +18,8 @@ Stage = Literal[
     "rgen", "rchit", "rahit", "rmiss", "rint", "rcall",
 ]  # fmt: skip
 Target = Literal[
-    "webgl2",
-    "webgl1",
-    "gles",
-    "gl",
-    "vulkan",
-    "vulkan1.0",
-    "vulkan1.1",
-    "vulkan1.2",
-    "vulkan1.3",
-    "vulkan1.4",
+    "webgl2", "webgl1", "gles", "gl",
+    "vulkan", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "vulkan1.4",
 ]  # fmt: skip
 
 
@@ -60,7 +52,7 @@ def bundle(
     validate: bool = True,
     validator: Path | None = None,
 ) -> Bundled:
-    """Bundle the entry at `path`. An override of None undefines a macro.
+    """Bundles the entry at `path`. An override of None undefines a macro.
 
     A path such as "app.py#fragment_shader" names a shader in a string.
     `validator` is glslang's path, or "builtin" for glslpack's own WebGL checker.

@@ -26,7 +26,7 @@ from glslpack.cli.summary import show_rebuild, show_summary
 from glslpack.diagnostics import Code, GlslpackError, count, exit_status, failure
 from glslpack.output.folder import stale_outputs
 from glslpack.output.formats import sole_file
-from glslpack.output.overviews import Gallery
+from glslpack.output.overviews import GalleryMaker
 from glslpack.output.results import Report
 from glslpack.project.session import Session
 
@@ -209,7 +209,7 @@ def _watch(session: Session, console: _Console, depfile: str | None) -> None:
                 console.say("Watching for changes; Ctrl-C stops")
 
 
-def _compile(session: Session) -> tuple[Report, Gallery | None]:
+def _compile(session: Session) -> tuple[Report, GalleryMaker | None]:
     """The build's report and, with `--emit html`, the function that makes the gallery."""
     with progress_line() as progress:
         if "html" not in session.settings.emit:

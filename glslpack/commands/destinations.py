@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from glslpack.diagnostics import Code, failure
-from glslpack.output.ownership import identity
+from glslpack.output.disk import identity
 from glslpack.render.encoding import is_own_picture
 
 

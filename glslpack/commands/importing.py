@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from glslpack.config.loading import CONFIG_VERSION
+from glslpack.config.schema import CONFIG_VERSION
 from glslpack.config.settings import CONFIG_NAMES
 from glslpack.diagnostics import Code, failure
 from glslpack.hosts.shadertoy_export import BLACK_FILE, HOST, Export, Tab, read_exports
@@ -40,7 +40,7 @@ def import_file(path: str, folder: str) -> dict[str, Export]:
     for taken in (*links, *filter(os.path.lexists, files)):
         message = f"{taken} exists, and import replaces nothing"
         raise failure(Code.USAGE, message, "choose another folder with -o")
-    write_all(files, os.devnull, str)
+    write_all(files)
     return by_folder
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from glslpack.config.file import toml_text
 from glslpack.config.globs import matches
-from glslpack.config.loading import CONFIG_VERSION, load_settings
+from glslpack.config.loading import load_settings
+from glslpack.config.schema import CONFIG_VERSION
 from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import (
     Code,

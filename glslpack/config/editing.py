@@ -11,7 +11,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from glslpack.config.loading import CONFIG_VERSION
+from glslpack.config.schema import CONFIG_VERSION
 from glslpack.diagnostics import Code, failure
 from glslpack.link.overrides import Override
 

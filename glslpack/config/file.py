@@ -13,7 +13,7 @@ _PYPROJECT_TABLE = re.compile(r"""^\s*(\[\s*)?("?tool"?\s*\.\s*)?"?glslpack"?\s*
 
 
 class ConfigFile(NamedTuple):
-    """A glslpack.toml or pyproject.toml. Without a name, it stands for a table made in code."""
+    """A glslpack.toml or pyproject.toml. It has no name if the table was made in code."""
 
     name: str | None = None
     text: str = ""
@@ -92,7 +92,7 @@ class ConfigFile(NamedTuple):
 
 
 def toml_text(value: object) -> str:
-    """A value as TOML, which writes all but tables as JSON does. A table's keys are names."""
+    """A value as TOML. The keys of a table must need no quotes."""
     if isinstance(value, dict):
         return f"{{ {', '.join(f'{key} = {toml_text(item)}' for key, item in value.items())} }}"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -14,6 +14,8 @@ from glslpack.semantics.guarantees import RESOURCES
 from glslpack.syntax.language import STAGES, VERSIONS, parse_version
 from glslpack.validate.targets import TARGETS
 
+CONFIG_VERSION = 1
+
 _NOT_EMPTY = Requirement(bool, "is empty", "give it a value, or remove it")
 _Text = Annotated[
     str, _NOT_EMPTY, Requirement(lambda text: "\0" not in text, "holds a null character")
@@ -28,9 +30,9 @@ IS_VERSION = Requirement(
 )
 
 
-def _key(kind: Any, synonyms: str = "", *, is_needed: bool = False) -> Any:
-    """A key's type, with other tools' names for the key. If `is_needed`, it may not be empty."""
-    return Annotated[(kind, Synonyms(synonyms.split()), *[_NOT_EMPTY] * is_needed)]
+def _key(kind: Any, synonyms: str = "", *, is_not_empty: bool = False) -> Any:
+    """A key's type, with other tools' names for the key, for which an error suggests it."""
+    return Annotated[(kind, Synonyms(synonyms.split()), *[_NOT_EMPTY] * is_not_empty)]
 
 
 def _list_of(choices: Collection[str]) -> Any:
@@ -52,11 +54,11 @@ BOOLEAN_KEYS = (
 KEYS: dict[str, Any] = {
     **dict.fromkeys(BOOLEAN_KEYS, bool),
     "version": int,
-    "entries": _key(Sequence[_Text], "entry input", is_needed=True),
+    "entries": _key(Sequence[_Text], "entry input", is_not_empty=True),
     "exclude": Sequence[_Text],
     "output": _key(_Text, "out outdir output_dir"),
     "include": _key(Sequence[_Text], "include_dirs include_paths"),
-    "emit": _key(_list_of(FORMATS), "outputs", is_needed=True),
+    "emit": _key(_list_of(FORMATS), "outputs", is_not_empty=True),
     "target": one_of(TARGETS),
     "loader_version": _key(Annotated[str, IS_VERSION], "glsl_version default_version"),
     "ignore": _list_of(WARNING_CODES),

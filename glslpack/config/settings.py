@@ -29,7 +29,7 @@ class Settings:
     """The entries, folders and globs that the command names."""
     output: str = "dist"
     root: str = "."
-    """The config's folder, if there is a config."""
+    """The project's folder: the config's, or else `base`."""
     include_dirs: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     """The build options. Their overrides are the command's, which win over the config's."""
@@ -44,7 +44,7 @@ class Settings:
     """Globs, from the root, of what a search for entries leaves out."""
     files: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The config's tables for single files, by their globs."""
-    flagged: Mapping[str, Any] = field(default_factory=dict)
+    file_flags: Mapping[str, Any] = field(default_factory=dict)
     """The keys of `files` tables that the command's flags set for every file."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """The folder that each prefix of an include stands for."""
@@ -52,6 +52,7 @@ class Settings:
     """The config's overrides, by the glob of the entries that get them."""
     variants: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)
     vary: tuple[str, ...] = ()
+    """The values of the `--vary` flags."""
     emit: tuple[str, ...] = ("glsl",)
     source_map: bool | None = None
     """None if unset: a command then writes no map, and a bundler decides for itself."""
@@ -78,6 +79,14 @@ class Settings:
         """The real path, which identifies a file."""
         return os.path.realpath(os.path.join(self.base, path))
 
+    @property
+    def real_root(self) -> str:
+        return self.real(self.root)
+
+    @property
+    def real_output(self) -> str:
+        return self.real(self.output)
+
     def display(self, path: str) -> str:
         """The path as it is shown to the user."""
         return display_path(self.absolute(path), self.base)
@@ -103,7 +112,7 @@ class Settings:
 
     def for_file(self, path: str) -> dict[str, Any]:
         """A file's `configured_for` settings, with the command's flags on top."""
-        return {**self.configured_for(path), **self.flagged}
+        return {**self.configured_for(path), **self.file_flags}
 
     @property
     def texture_paths(self) -> list[str]:
@@ -113,6 +122,10 @@ class Settings:
 
     def is_folder(self, path: str) -> bool:
         return bool(path) and os.path.isdir(os.path.join(self.base, path))
+
+    def is_searched(self, path: str) -> bool:
+        """Whether an input is a folder or a glob, and not a single file."""
+        return self.is_folder(self.split_glob(path)[0])
 
     def split_glob(self, path: str) -> tuple[str, str]:
         """A glob's starting folder and the rest of it, which is empty for a plain path."""
@@ -138,6 +151,11 @@ class Settings:
         return self.paths or self.default_inputs
 
     @property
+    def takes_configured_entries(self) -> bool:
+        """Whether the inputs are the config's `entries`, because the command names none."""
+        return bool(self.entries) and not self.paths
+
+    @property
     def covers_all_entries(self) -> bool:
         """Whether the command is about all of the config's entries, and not only some."""
         return {*map(self.absolute, self.inputs)} >= {*map(self.absolute, self.default_inputs)}
@@ -148,14 +166,19 @@ class Settings:
         return [override for layer in layers for override in layer]
 
     @property
+    def all_overrides(self) -> list[Override]:
+        """The command's overrides and the config's, whichever entries they are for."""
+        return [*self.options.overrides, *self.configured_overrides]
+
+    @property
     def entry_points(self) -> frozenset[str]:
         """The functions that some host calls, built in or the user's own."""
-        return hosts.entry_points().union(*(host.entry_points for _, host in self._own_hosts()))
+        return hosts.entry_points().union(*(host.entry_points for _, host in self._user_hosts()))
 
     @property
     def stage_macros(self) -> dict[str, str]:
         """The macros by which some host picks a stage out of a file, each with its stage."""
-        macros = {host.stage_macro: stage for stage, host in self._own_hosts() if host.stage_macro}
+        macros = {host.stage_macro: stage for stage, host in self._user_hosts() if host.stage_macro}
         return hosts.stage_macros() | macros
 
     @property
@@ -167,7 +190,7 @@ class Settings:
         """Whether a file counts as a shader, by its suffix or by the config."""
         return is_shader_name(os.path.basename(name)) or "stage" in self.configured_for(name)
 
-    def _own_hosts(self) -> list[tuple[str, hosts.Host]]:
+    def _user_hosts(self) -> list[tuple[str, hosts.Host]]:
         user = self.options.hosts
         return [(stage, hosts.load_host(name, stage, user)) for name, _ in user for stage in STAGES]
 
@@ -176,12 +199,12 @@ class Settings:
         starts = self.starts((*self.inputs, *self.entries))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
         files = files or FileStore(self.base)
-        tools = ConfigAliases(files, self.real(self.root))
+        tools = ConfigAliases(files, self.real_root)
         return IncludeResolver(self.root, self.include_dirs, folders, files, self.aliases, tools)
 
 
 def merge_tables(*tables: Mapping[str, Any]) -> dict[str, Any]:
-    """Each table over those before it. Inner tables are merged, and other values replaced."""
+    """Merges tables, and their inner tables too. For any other value, the last table wins."""
     merged: dict[str, Any] = {}
     for key, value in (item for table in tables for item in table.items()):
         are_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)

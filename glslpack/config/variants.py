@@ -19,7 +19,7 @@ _MAX_TAG_LENGTH = 32
 
 
 class ShaderKey(NamedTuple):
-    """What tells the shaders of a scene apart."""
+    """Identifies one shader among those of a scene."""
 
     path: str
     stage: str | None

@@ -99,7 +99,7 @@ class Project:
     def files_in(self, folder: str) -> list[str]:
         """The shader files at or below a real path."""
         if folder not in self._listings:
-            output = self.settings.real(self.settings.output)
+            output = self.settings.real_output
             self._listings[folder] = list(shader_files(folder, output))
         return self._listings[folder]
 

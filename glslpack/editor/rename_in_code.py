@@ -106,7 +106,7 @@ def _check_unread_code(project: Project, meanings: Meanings, name: str) -> None:
     settings, search = project.settings, project.session.strings.application.search
     shaders = {os.path.basename(index.shader.job.path) for index, _ in meanings}
     quoted = re.compile(rf"""["'](?:[\w.[\]%]*\.)?{name}["'.[]""")
-    root, output = project.session.resolver.root, settings.real(settings.output)
+    root, output = project.session.resolver.root, settings.real_output
     for _, paths in walk(root, output, None, OTHER_CODE_SUFFIXES):
         for path in (path for path in paths if path.endswith(OTHER_CODE_SUFFIXES)):
             search.forget(path)  # Nothing follows the edits of these files.

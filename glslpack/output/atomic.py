@@ -16,9 +16,9 @@ Display = Callable[[str], str]
 """Gives a path as it is shown in an error."""
 
 CAN_SEE_PROCESSES = sys.platform not in ("win32", "emscripten")
-"""Whether `may_be_running` can tell. On Windows signal 0 is Ctrl-C, and Pyodide is alone."""
+"""Whether `may_be_running` works. On Windows signal 0 is Ctrl-C; Pyodide has no processes."""
 
-# Only those of `write_all` have an index.
+# The name of a temporary file. Only those of `write_all` have an index.
 _TEMPORARY = re.compile(r"\.glslpack-(?P<process>\d+)(?P<index>-\d+)?")
 
 
@@ -34,16 +34,18 @@ def making_folder(folder: str, display: Display) -> Iterator[None]:
         yield
 
 
-def write_all(files: Mapping[str, bytes], locked_folder: str, display: Display) -> None:
-    """Writes all files or none: every step that can fail comes before the first replacement."""
+def write_all(files: Mapping[str, bytes], display: Display = str, locked_folder: str = "") -> None:
+    """Writes all files or none: every step that can fail comes before the first replacement.
+
+    In `locked_folder`, it also removes the temporary files of commands that were killed.
+    """
     staged: list[str] = []
     made: list[str] = []
-    path = locked_folder
     with _undone_on_failure(staged, made):
         try:
             for path in dict.fromkeys(map(os.path.dirname, files)):
                 _make_folders(path, made)
-                if is_within(path, locked_folder):
+                if locked_folder and is_within(path, locked_folder):
                     _remove_leftovers(path)
             for index, (path, data) in enumerate(files.items()):
                 with contextlib.suppress(FileNotFoundError):

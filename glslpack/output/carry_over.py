@@ -8,16 +8,10 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from glslpack.config.globs import matches
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
-from glslpack.output.formats import (
-    OutputFile,
-    bundle_names,
-    bundle_of,
-    bundle_suffixes,
-    file_names,
-)
+from glslpack.output.disk import digest, identity, read_if_file
+from glslpack.output.formats import OutputFile, bundle_names, bundle_of, bundle_suffixes, file_names
 from glslpack.output.overviews import OVERVIEW_FORMATS, KeptOutputs
-from glslpack.output.ownership import identity
-from glslpack.output.record import RecordedFile, digest, read_if_file
+from glslpack.output.record import RecordedFile
 from glslpack.output.results import Result
 from glslpack.source.code_files import is_code_file, is_string_name, split_string_name
 from glslpack.source.file_paths import is_within, relative_path
@@ -36,23 +30,26 @@ class CarryOver:
         recorded: Mapping[str, RecordedFile],
         failed: Set[str],
     ) -> None:
-        """The entries at the real paths in `failed` keep all that they have.
+        """The entries at the real paths in `failed` keep all of their outputs.
 
-        Raises GlslpackError if a bundle would take the name of another entry's, which should stay.
+        Raises GlslpackError if a bundle would take the name of another entry's output.
         """
         self._settings, self._failed = settings, failed
-        self._folder = settings.real(settings.output)
-        self._places = {result.job.path: os.path.dirname(result.job.output) for result in results}
+        self._folder = settings.real_output
+        self._subfolders = {
+            result.job.path: os.path.dirname(result.job.output) for result in results
+        }
         # Such a build shares the folder with configured entries that it does not make.
         is_partial = bool(settings.entries) and not settings.covers_all_entries
         inputs = () if is_partial else settings.inputs
         self._scanned = [settings.real(path) for path in inputs if settings.is_folder(path)]
 
         entries = self._entries_of(results)
-        self._file_entries = {
-            n: entries[r.job.path] for r in results for n in file_names(settings, r)
-        }
-        self._bundle_entries = {n: entries[r.job.path] for r in results for n in bundle_names(r)}
+        self._file_entries, self._bundle_entries = dict[str, str](), dict[str, str]()
+        for result in results:
+            entry = entries[result.job.path]
+            self._file_entries |= dict.fromkeys(file_names(settings, result), entry)
+            self._bundle_entries |= dict.fromkeys(bundle_names(result), entry)
         self.recorded = _respelt(recorded, self._file_entries, self._folder)
         """The record, with its files named as this build spells them."""
         if not settings.force and (is_partial or _NAMING_FORMATS.intersection(settings.emit)):
@@ -64,7 +61,7 @@ class CarryOver:
             for name, output in self.recorded.items()
             if name in OVERVIEW_FORMATS and self._is_updated(name, output)
         }
-        self.earlier = KeptOutputs(
+        self.kept = KeptOutputs(
             self.files.keys(), {n: kept.keys() for n, kept in self._parts.items()}
         )
 
@@ -95,9 +92,10 @@ class CarryOver:
 
     def _is_covered(self, path: str) -> bool:
         """Whether the build would have made the entry at this path, if it still were one."""
-        owns_folder = bool(self._settings.entries) and not self._settings.paths
-        if owns_folder or not is_string_name(path):
-            return owns_folder or any(is_within(path, root) for root in self._scanned)
+        if self._settings.takes_configured_entries:
+            return True
+        if not is_string_name(path):
+            return any(is_within(path, root) for root in self._scanned)
         # A build takes no strings from a folder, but only from the code files that it names.
         settings, file = self._settings, split_string_name(path)[0]
         globs = map(settings.split_glob, filter(is_code_file, settings.inputs))
@@ -112,18 +110,20 @@ class CarryOver:
         if not os.path.exists(split_string_name(path := self._path(entry))[0]):
             return False
         # Building shaders/a/b.frag alone writes b.frag, which does not replace a/b.frag.
-        is_replaced = self._places.get(path) == os.path.dirname(name)
+        is_replaced = self._subfolders.get(path) == os.path.dirname(name)
         return path in self._failed or not (is_replaced or self._is_covered(path))
 
     def _keeps(self, name: str, output: RecordedFile) -> bool:
         if not output.entry or name in self._file_entries or not self._exists(name):
             return False
         # A build that makes only overviews leaves its entries' own files as they are.
-        is_left = self._path(output.entry) in self._places and not bundle_suffixes(self._settings)
+        is_left = self._path(output.entry) in self._subfolders and not bundle_suffixes(
+            self._settings
+        )
         return is_left or self._stays(name, output.entry)
 
     def _is_updated(self, name: str, overview: RecordedFile) -> bool:
-        """Whether the build carries an overview on. One that is not asked for must be unedited."""
+        """Whether the build keeps an overview up to date: it is asked for, or is unedited."""
         if OVERVIEW_FORMATS[name] in self._settings.emit:
             return self._exists(name)
         return overview.describes(read_if_file(self._path(name)))
@@ -133,11 +133,12 @@ class CarryOver:
         listed = overview.bundles or {
             bundle_of(name): output.entry for name, output in self.files.items() if output.entry
         }
-        built = set(map(folded, self._bundle_entries))
-        others = ((name, entry) for name, entry in listed.items() if folded(name) not in built)
+        built = set(map(case_folded, self._bundle_entries))
+        others = ((name, entry) for name, entry in listed.items() if case_folded(name) not in built)
         return {name: entry for name, entry in others if self._stays(name, entry)}
 
     def _check_owners(self) -> None:
+        """Refuses to give an output's name to one entry while another still has it."""
         claims = [(name, out.entry) for name, out in self.recorded.items() if out.entry]
         claims += (claim for output in self.recorded.values() for claim in output.bundles.items())
         for name, owner in claims:
@@ -151,7 +152,7 @@ class CarryOver:
                 raise failure(Code.USAGE, message, help)
 
 
-def folded(name: str) -> str:
+def case_folded(name: str) -> str:
     """A key that is equal for names which Windows or macOS treats as one."""
     return unicodedata.normalize("NFD", name).casefold()
 
@@ -159,11 +160,11 @@ def folded(name: str) -> str:
 def _respelt(
     recorded: Mapping[str, RecordedFile], names: Collection[str], folder: str
 ) -> Mapping[str, RecordedFile]:
-    """The record with `A.frag` renamed to `a.frag`, if the build now spells that file so."""
-    new = {folded(name): name for name in names if name not in recorded}
+    """The record with `A.frag` renamed to `a.frag`, if this build spells that file so."""
+    new = {case_folded(name): name for name in names if name not in recorded}
 
     def spelling(old: str) -> str:
-        name = new.get(folded(old), old)
+        name = new.get(case_folded(old), old)
         paths = (os.path.join(folder, variant) for variant in (old, name))
         return name if name != old and len(set(map(identity, paths))) == 1 else old
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence, Set
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.emit.depfile import Rules, depfile, read_depfile
+from glslpack.output.disk import read_if_file, with_lf
 from glslpack.output.formats import OutputFile
 from glslpack.output.overviews import GALLERY, KeptOutputs
 from glslpack.output.ownership import OverwriteGuard
-from glslpack.output.record import read_if_file, with_lf
 from glslpack.output.results import Result
 from glslpack.source.code_files import split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
@@ -40,7 +40,7 @@ def depfile_text(
     files: Sequence[OutputFile],
     results: Sequence[Result],
     failed: Set[str],
-    earlier: KeptOutputs,
+    kept: KeptOutputs,
     old_rules: Rules,
 ) -> str:
     """The rules of this build's files, and the old rules for what it keeps of other entries."""
@@ -63,17 +63,17 @@ def depfile_text(
         if file.origin:
             rules[name] = needs([file.origin])
         else:
-            old = old_rules.get(name, ()) if earlier.parts.get(file.name) else ()
+            old = old_rules.get(name, ()) if kept.parts.get(file.name) else ()
             textures = files_of(settings.texture_paths if file.name == GALLERY else ())
             # Make would run the build for ever for a source that is gone.
             present = (
                 path for path in (*old, *textures) if os.path.exists(settings.absolute(path))
             )
             rules[name] = needs(results, *files_of(sorted(failed)), *present)
-    kept = map(target, sorted(earlier.files))
-    return depfile(rules | {name: old_rules[name] for name in kept if name in old_rules})
+    others = map(target, sorted(kept.files))
+    return depfile(rules | {name: old_rules[name] for name in others if name in old_rules})
 
 
 def _inputs(result: Result) -> list[str]:
     host_files = (path for path, digest in result.host_files.items() if digest)
-    return [*result.inputs, *host_files, *result.surveyed]
+    return [*result.inputs, *host_files, *result.mangling_inputs]

@@ -10,19 +10,13 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
 from glslpack.options import Job
 from glslpack.output.atomic import making_folder, write_all
-from glslpack.output.carry_over import CarryOver, folded
+from glslpack.output.carry_over import CarryOver, case_folded
+from glslpack.output.disk import digest, read_if_file, with_lf
 from glslpack.output.formats import OutputFile, output_files
 from glslpack.output.lock import locked
-from glslpack.output.overviews import NAMES_RECORD, Gallery, KeptOutputs
+from glslpack.output.overviews import NAMES_RECORD, GalleryMaker, KeptOutputs
 from glslpack.output.ownership import OverwriteGuard
-from glslpack.output.record import (
-    RecordedFile,
-    digest,
-    read_if_file,
-    read_record,
-    record_text,
-    with_lf,
-)
+from glslpack.output.record import RecordedFile, read_record, record_text
 from glslpack.output.results import Result
 from glslpack.source.file_paths import is_within
 from glslpack.source.folders import OUTPUT_RECORD
@@ -38,14 +32,14 @@ class Changes(NamedTuple):
     record: Mapping[str, RecordedFile]
     interim_record: Mapping[str, RecordedFile]
     """The record while files are written. It also lists what they replace, in case of a kill."""
-    earlier: KeptOutputs
+    kept: KeptOutputs
 
 
 def write_outputs(
     settings: Settings,
     results: Sequence[Result],
     depfile: str | None = None,
-    gallery: Gallery | None = None,
+    gallery: GalleryMaker | None = None,
     failed: Set[str] = frozenset(),
 ) -> Changes:
     """Writes what has changed, and removes what is stale.
@@ -53,7 +47,7 @@ def write_outputs(
     The entries at the real paths in `failed` keep the outputs that they have.
     Raises GlslpackError, having changed nothing, if a file cannot or must not be written.
     """
-    folder = settings.real(settings.output)
+    folder = settings.real_output
     with making_folder(folder, settings.display), locked(folder):
         recorded = read_record(folder)
         overwrite_guard = OverwriteGuard(settings, results)
@@ -65,15 +59,15 @@ def write_outputs(
             from glslpack.output.dependencies import depfile_text, earlier_rules
 
             old = earlier_rules(settings, depfile := settings.absolute(depfile), overwrite_guard)
-            text = depfile_text(settings, changes.files, results, failed, changes.earlier, old)
+            text = depfile_text(settings, changes.files, results, failed, changes.kept, old)
             paths[depfile] = os.fsencode(text)
-        write_all(paths, folder, settings.display)
+        write_all(paths, settings.display, folder)
         for name in changes.removals:
             _remove(folder, name)
         if changes.record != interim:
             # If this fails, the record lists files that are gone, which does no harm.
             with contextlib.suppress(GlslpackError):
-                write_all({record: record_text(changes.record).encode()}, folder, settings.display)
+                write_all({record: record_text(changes.record).encode()}, settings.display, folder)
         # Make goes by dates, and would run the build again and again for an unchanged output.
         for file in changes.files if depfile else ():
             with contextlib.suppress(OSError):
@@ -82,10 +76,10 @@ def write_outputs(
 
 
 def stale_outputs(
-    settings: Settings, results: Sequence[Result], gallery: Gallery | None = None
+    settings: Settings, results: Sequence[Result], gallery: GalleryMaker | None = None
 ) -> list[Diagnostic]:
     """An error for each file that a build would write or remove."""
-    folder = settings.real(settings.output)
+    folder = settings.real_output
     recorded = read_record(folder)
     # Nothing is replaced, so a file that is not ours is only out of date.
     forced = replace(settings, force=True)
@@ -107,16 +101,16 @@ def stale_outputs(
 def _plan(
     settings: Settings,
     results: Sequence[Result],
-    gallery: Gallery | None,
+    gallery: GalleryMaker | None,
     recorded: Mapping[str, RecordedFile],
     overwrite_guard: OverwriteGuard,
     failed: Set[str] = frozenset(),
 ) -> Changes:
-    folder = settings.real(settings.output)
+    folder = settings.real_output
     _check_names((result.job.output, result) for result in results)
     carry_over = CarryOver(settings, results, recorded, failed)
     recorded = carry_over.recorded
-    files = list(output_files(settings, results, carry_over.earlier, gallery))
+    files = list(output_files(settings, results, carry_over.kept, gallery))
     _check_names((file.name, file.origin) for file in files)
     record, writes, replaced = dict(carry_over.files), {}, {}
     listed = list(files)
@@ -142,7 +136,7 @@ def _plan(
             removals.append(name)
     interim = record | {name: recorded[name] for name in removals}
     interim |= {name: record[name]._replace(replaces=digest(old)) for name, old in replaced.items()}
-    return Changes(files, writes, removals, record, interim, carry_over.earlier)
+    return Changes(files, writes, removals, record, interim, carry_over.kept)
 
 
 def _check_names(named: Iterable[tuple[str, Result | None]]) -> None:
@@ -150,15 +144,15 @@ def _check_names(named: Iterable[tuple[str, Result | None]]) -> None:
     seen: dict[str, tuple[str, str]] = {}
     for name, origin in named:
         source = origin.job.name if origin else "an index"
-        if folded(name) in seen:
-            first_name, first_source = seen[folded(name)]
+        if case_folded(name) in seen:
+            first_name, first_source = seen[case_folded(name)]
             message = f"{first_source} and {source} would both be written as {name}"
             if first_name == name:
                 help = name_clash_help(origin.job) if origin else "rename the entry"
                 raise failure(Code.USAGE, message, help)
             message += f" on Windows or macOS, which take {first_name} for the same name"
             raise failure(Code.USAGE, message, "rename one")
-        seen[folded(name)] = name, source
+        seen[case_folded(name)] = name, source
 
 
 def name_clash_help(job: Job) -> str:

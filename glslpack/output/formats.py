@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
-from glslpack.output.overviews import Gallery, KeptOutputs, overviews
+from glslpack.output.overviews import GalleryMaker, KeptOutputs, overviews
 from glslpack.output.results import Result
 from glslpack.source.file_paths import relative_path
 
@@ -51,7 +51,7 @@ def file_names(settings: Settings, result: Result) -> list[str]:
 
 
 def output_files(
-    settings: Settings, results: Sequence[Result], earlier: KeptOutputs, gallery: Gallery | None
+    settings: Settings, results: Sequence[Result], kept: KeptOutputs, gallery: GalleryMaker | None
 ) -> Iterator[OutputFile]:
     """Every file that a build makes, with the overviews last. Raises GlslpackError."""
     identifiers = {}
@@ -59,16 +59,16 @@ def output_files(
         from glslpack.emit.identifiers import snake_case_names
 
         names = {name for result in results for name in bundle_names(result)}
-        headers = {bundle_of(name) for name in earlier.files if name.endswith(".h")}
+        headers = {bundle_of(name) for name in kept.files if name.endswith(".h")}
         identifiers = snake_case_names(names | headers)
     for result in results:
         for name in file_names(settings, result):
             yield OutputFile(name, _contents(settings, result, name, identifiers), result)
-    for name, text in overviews(settings, results, earlier, gallery):
+    for name, text in overviews(settings, results, kept, gallery):
         yield OutputFile(name, text.encode())
 
 
-def sole_file(settings: Settings, results: Sequence[Result], gallery: Gallery | None) -> bytes:
+def sole_file(settings: Settings, results: Sequence[Result], gallery: GalleryMaker | None) -> bytes:
     """The one file that a build of one bundle in one format makes. Raises GlslpackError."""
     if len(results) > 1:
         message = f"only one bundle can be printed, and this build makes {len(results):,}"
@@ -103,6 +103,6 @@ def _contents(
         case ".map" if result.source_map:
             from glslpack.emit.source_map import map_file
 
-            folder, file = os.path.split(os.path.join(settings.real(settings.output), bundle))
+            folder, file = os.path.split(os.path.join(settings.real_output, bundle))
             return map_file(result.source_map, file, lambda p: relative_path(p, folder)).encode()
     return result.data

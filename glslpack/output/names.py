@@ -8,8 +8,8 @@ from typing import NamedTuple
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure
 from glslpack.emit.identifiers import plain_names
+from glslpack.output.disk import read_if_file
 from glslpack.output.overviews import NAMES_RECORD
-from glslpack.output.record import read_if_file
 from glslpack.output.results import Result
 from glslpack.source.file_paths import relative_path
 from glslpack.syntax.tokens import names_in
@@ -25,7 +25,7 @@ class MangledBundle(NamedTuple):
     """The new name for each old one; empty for an output that was dropped."""
 
 
-def read_names(folder: str) -> dict[str, MangledBundle]:
+def _read_names(folder: str) -> dict[str, MangledBundle]:
     """The mangled bundles in a folder, by their names. A damaged record lists none."""
     try:
         bundles = json.loads(read_if_file(os.path.join(folder, NAMES_RECORD)) or b"{}")
@@ -39,9 +39,10 @@ def read_names(folder: str) -> dict[str, MangledBundle]:
 
 def kept_names(settings: Settings) -> dict[str, set[str]]:
     """By the real path of each entry that was mangled into the folder, the names that it kept."""
-    folder, kept = settings.real(settings.output), dict[str, set[str]]()
-    # A build of the config's entries leaves nothing of an earlier one.
-    for bundle in () if settings.entries and not settings.paths else read_names(folder).values():
+    if settings.takes_configured_entries:  # Such a build leaves nothing of an earlier one.
+        return {}
+    folder, kept = settings.real_output, dict[str, set[str]]()
+    for bundle in _read_names(folder).values():
         path = os.path.normpath(os.path.join(folder, bundle.entry))
         kept.setdefault(path, set()).update(k for k, new in bundle.names.items() if k == new)
     return kept
@@ -50,10 +51,10 @@ def kept_names(settings: Settings) -> dict[str, set[str]]:
 def names_record(settings: Settings, results: Sequence[Result], staying: Set[str]) -> bytes | None:
     """The record, if any bundle is mangled. `staying` names the bundles of earlier builds.
 
-    Raises GlslpackError if a result could no longer be linked with one of those.
+    Raises GlslpackError if a result could not be linked with one of those.
     """
-    folder = settings.real(settings.output)
-    bundles = {name: old for name, old in read_names(folder).items() if name in staying}
+    folder = settings.real_output
+    bundles = {name: old for name, old in _read_names(folder).items() if name in staying}
     made = {result.job.output: _listed(result, folder) for result in results}
     for result in results:
         for name, old in bundles.items():

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from glslpack.config.settings import Settings
-from glslpack.output.record import read_if_file, with_lf
+from glslpack.output.disk import read_if_file, with_lf
 from glslpack.output.results import Result
 from glslpack.source.file_paths import relative_path
 
@@ -28,7 +28,7 @@ OVERVIEW_FORMATS = {
 }
 """The format that makes each overview."""
 
-Gallery = Callable[[Sequence[Result], str, Set[str]], str]
+GalleryMaker = Callable[[Sequence[Result], str, Set[str]], str]
 """Makes index.html from the results, the earlier page, and the names to carry over from it."""
 
 
@@ -42,11 +42,11 @@ class KeptOutputs(NamedTuple):
 
 
 def overviews(
-    settings: Settings, results: Sequence[Result], earlier: KeptOutputs, gallery: Gallery | None
+    settings: Settings, results: Sequence[Result], kept: KeptOutputs, gallery: GalleryMaker | None
 ) -> Iterator[tuple[str, str]]:
     """The name and text of each overview that is asked for, or that holds another entry."""
     results = sorted(results, key=lambda result: result.job.output)
-    folder = settings.real(settings.output)
+    folder = settings.real_output
 
     def made(format: str) -> Sequence[Result]:
         return results if format in settings.emit else ()
@@ -55,32 +55,32 @@ def overviews(
         return with_lf(read_if_file(os.path.join(folder, name)) or b"")
 
     def carried(name: str) -> tuple[str, Set[str]]:
-        names = earlier.parts.get(name, frozenset())
+        names = kept.parts.get(name, frozenset())
         return read(name).decode(errors="replace") if names else "", names
 
-    kept_modules = {name.removesuffix(".js") for name in earlier.files if name.endswith(".js")}
-    if made("js") or (kept_modules and INDEX_MODULE in earlier.parts):
+    kept_modules = {name.removesuffix(".js") for name in kept.files if name.endswith(".js")}
+    if made("js") or (kept_modules and INDEX_MODULE in kept.parts):
         from glslpack.emit import javascript
 
         names = sorted({result.job.output for result in made("js")} | kept_modules)
         yield INDEX_MODULE, javascript.index_module(names)
         yield "index.d.ts", javascript.index_declarations(names)
-    if made("manifest") or earlier.parts.get(MANIFEST):
+    if made("manifest") or kept.parts.get(MANIFEST):
         yield MANIFEST, _manifest(settings, made("manifest"), *carried(MANIFEST))
-    if made("rust") or earlier.parts.get(RUST_MODULE):
-        files = earlier.files if made("rust") else ()
+    if made("rust") or kept.parts.get(RUST_MODULE):
+        files = kept.files if made("rust") else ()
         embeddable = {n: read(n) for n in files if not n.endswith((".js", ".ts", ".h", ".map"))}
         yield RUST_MODULE, _rust_module(made("rust"), embeddable, *carried(RUST_MODULE))
     if gallery:
         yield GALLERY, gallery(results, *carried(GALLERY))
-    elif earlier.parts.get(GALLERY):
+    elif kept.parts.get(GALLERY):
         yield GALLERY, carried(GALLERY)[0]
 
 
 def _manifest(settings: Settings, results: Sequence[Result], text: str, kept: Set[str]) -> str:
     from glslpack.emit import manifest
 
-    root = settings.real(settings.root)
+    root = settings.real_root
     from_root = functools.cache(lambda path: relative_path(path, root))
     records = _manifest_records(text, kept)
     for result in results:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure, listed
+from glslpack.output.disk import identity
 from glslpack.output.record import RecordedFile
 from glslpack.output.results import Result
 from glslpack.syntax.cached import cached_property
@@ -12,11 +13,11 @@ from glslpack.syntax.language import SHADER_SUFFIXES
 
 
 class OverwriteGuard:
-    """Tells the user's files from those that a build may replace."""
+    """Refuses outputs that would replace a source, or a file that glslpack did not write."""
 
     def __init__(self, settings: Settings, results: Sequence[Result]) -> None:
         self._settings, self._results = settings, results
-        self._output = settings.real(settings.output)
+        self._output = settings.real_output
         self._output_is_scanned = self._output in settings.starts(settings.inputs)
 
     def is_read_by_build(self, path: str) -> bool:
@@ -66,12 +67,3 @@ class OverwriteGuard:
         notes = (f"--force would also replace {listed(others)}",) if others else ()
         message = f"{first} {problem}, and would be overwritten"
         raise GlslpackError(Diagnostic("error", Code.USAGE, message, notes=notes, help=help))
-
-
-def identity(path: str) -> tuple[int, int] | None:
-    """A file's or folder's device and inode, which links and letter case do not change."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

@@ -1,11 +1,11 @@
 """The output folder's record: the files that glslpack wrote there, each with its hash."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from glslpack.output.disk import digest, read_if_file, with_lf
 from glslpack.source.file_paths import ancestors, relative_path
 from glslpack.source.folders import OUTPUT_RECORD
 
@@ -27,26 +27,6 @@ class RecordedFile(NamedTuple):
         """Whether `data` is what was written, though git may have changed its line ends."""
         hashes = (self.sha256, self.replaces)
         return data is not None and (digest(data) in hashes or digest(with_lf(data)) in hashes)
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def with_lf(data: bytes) -> bytes:
-    """Text as it was before a checkout gave it CRLF. Like git, this leaves binary data alone."""
-    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
-
-
-def read_if_file(path: str) -> bytes | None:
-    """The bytes of a regular file, if there is one; empty if it cannot be read."""
-    if not os.path.isfile(path):
-        return None
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
-    except OSError:
-        return b""
 
 
 def read_record(folder: str) -> dict[str, RecordedFile]:

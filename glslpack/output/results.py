@@ -1,6 +1,5 @@
-"""What a build keeps of each shader: plain data, cheap to cache and to pass between processes."""
+"""A build's request and results: plain data, cheap to cache and to pass between processes."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,6 +36,7 @@ class Result(NamedTuple):
 
     job: Job
     settable: frozenset[str]
+    """The names that an override can set."""
     diagnostics: tuple[Diagnostic, ...]
     data: bytes
     """The bundle."""
@@ -49,7 +49,7 @@ class Result(NamedTuple):
     """The target, the including file and the file found, for each include."""
     host_files: Mapping[str, str | None]
     """By path, the digest of each of the host's own files; None for one that was missing."""
-    answers: Sequence[Sequence[Any]]
+    neighbour_lookups: Sequence[Sequence[Any]]
     """Each lookup among the neighbouring shaders, with its answer."""
     assumptions: Mapping[str, str]
     """Each host or target that was assumed for the shader, with the reason."""
@@ -73,15 +73,15 @@ class Result(NamedTuple):
     mains: Sequence[tuple[str, bool]] = ()
     """See `Shader.mains`."""
     inactive_chunks: Sequence[str] = ()
-    """The paths of the chunks that only such branches include."""
+    """The paths of the chunks that are included only in branches that were not compiled."""
     unchecked: str = ""
-    """Why it could not be judged in full, if that depends on code that is not known."""
+    """Why the shader was not fully checked, if it depends on code that is not known."""
     is_checked_in_part: bool = False
     names: Mapping[str, str] | None = None
     """If the job has a mangling, the bundle's name for each name of the source's interface."""
     dropped_outputs: Sequence[str] = ()
-    surveyed: Sequence[str] = ()
-    """The real paths of the files on which that mangling depends."""
+    mangling_inputs: Sequence[str] = ()
+    """The real paths of the files on which the mangling depends."""
 
     @property
     def modules(self) -> dict[str, bytes]:
@@ -166,8 +166,8 @@ def _of_file(stages: Sequence[Result]) -> Result:
 
 
 def _of_string(uses: Sequence[Result]) -> Result:
-    job, sound = uses[0].job, (use for use in uses if not has_errors(use.diagnostics))
-    if job.is_written and len({(use.data, use.spirv) for use in sound}) > 1:
+    job, valid = uses[0].job, (use for use in uses if not has_errors(use.diagnostics))
+    if job.is_written and len({(use.data, use.spirv) for use in valid}) > 1:
         message = f"{job.name} has no one bundle: its programs have different macros or hosts"
         help = "build it without --freeze and SPIR-V, or give each program a string of its own"
         raise failure(Code.UNKNOWN_TEXT, message, help)
@@ -177,12 +177,3 @@ def _of_string(uses: Sequence[Result]) -> Result:
 def has_global_error(diagnostics: Iterable[Diagnostic]) -> bool:
     """Whether an error belongs to no single shader, as a misspelt override does."""
     return has_errors(diagnostic for diagnostic in diagnostics if not diagnostic.entry)
-
-
-def file_digest(path: str) -> str | None:
-    """A hash of a file's bytes; None if it cannot be read."""
-    try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None

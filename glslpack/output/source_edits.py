@@ -13,7 +13,7 @@ from glslpack.source.encoding import decode, encode, read_or_fail, source_from_s
 
 
 class FileEdit(NamedTuple):
-    """One file, before and after. The bytes of a new one are empty before."""
+    """A file's bytes before and after an edit. For a new file, `before` is empty."""
 
     path: str
     name: str
@@ -56,6 +56,6 @@ def write_edits(edits: Sequence[FileEdit]) -> None:
             raise failure(Code.CANNOT_WRITE, message, "try again")
     existing = (edit.path for edit in edits if os.path.exists(edit.path))
     modes = {path: stat.S_IMODE(os.stat(path).st_mode) for path in existing}
-    write_all({edit.path: edit.after for edit in edits}, os.devnull, str)
+    write_all({edit.path: edit.after for edit in edits})
     for path, mode in modes.items():
         os.chmod(path, mode)

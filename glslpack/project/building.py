@@ -121,7 +121,9 @@ class Build:
         names = project_names(self._session, jobs, kept_names(self._settings))
         mangled = [tuple(map(names.given_to, stages)) for stages in programs]
         built = self._compile_cached(mangled, request)
-        return [[result._replace(surveyed=names.files) for result in stages] for stages in built]
+        return [
+            [result._replace(mangling_inputs=names.files) for result in stages] for stages in built
+        ]
 
     def _compile_cached(
         self, programs: Sequence[Stages], request: BuildRequest

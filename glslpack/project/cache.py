@@ -1,10 +1,9 @@
 """The build cache: the results of programs that were built without errors.
 
-A record's name is the hash of the request and the tools. A record is used only if
-every source still has the same contents, and every include still leads to the same file. On disk a
-record is a checksum, a line of JSON and the bundles, so one that is damaged, or half written by a
-build that was killed or is still running, is simply a miss. One more record holds the include
-graph's summaries.
+A record is named by the hash of its jobs, the request and the tools' versions. It is used only if
+every source has the same contents, and every include leads to the same file. On disk a record is a
+checksum, a line of JSON and the bundles, so a damaged or half-written one is simply a miss. One
+more record holds the include graph's summaries.
 """
 
 import contextlib
@@ -20,7 +19,8 @@ from typing import Any
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, Related, Span, has_errors
 from glslpack.hosts.neighbours import Neighbours
-from glslpack.output.results import BuildRequest, Result, Stages, file_digest
+from glslpack.output.disk import file_digest
+from glslpack.output.results import BuildRequest, Result, Stages
 from glslpack.source.file_paths import ancestors
 from glslpack.source.graph import FileSummary, IncludeGraph
 from glslpack.source.store import stamp
@@ -63,7 +63,9 @@ class Cache:
 
     @cached_property
     def _own_version(self) -> str:
-        return _own_version()
+        """Identifies this copy of glslpack: its version and, for a checkout, its files' stamps."""
+        stamps = sorted(_own_stamps(os.path.dirname(os.path.dirname(__file__))))
+        return f"{VERSION} {hash(tuple(stamps))}"
 
     def _key(self, stages: Stages) -> str:
         """A program's key on disk. The tools are asked for their versions only if one is needed."""
@@ -96,7 +98,7 @@ class Cache:
                 lookup = resolver.find(target, importer)
                 if lookup.path != path or lookup.is_outside:
                     return False
-            if any(neighbours.answer(question) != old for question, old in result.answers):
+            if any(neighbours.answer(query) != old for query, old in result.neighbour_lookups):
                 return False
             has_sources = all(files.digest(path) == old for path, old in result.sources.items())
             return has_sources and has_host_files(result.host_files)
@@ -214,12 +216,6 @@ def _remove_old_records(folder: str) -> None:
             is_record = len(bytes.fromhex(file.name)) == 32
             if is_record and file.stat().st_mtime < oldest:
                 os.remove(file)
-
-
-def _own_version() -> str:
-    """An id for this copy of glslpack: its version and, for a checkout, its files' stamps."""
-    stamps = sorted(_own_stamps(os.path.dirname(os.path.dirname(__file__))))
-    return f"{VERSION} {hash(tuple(stamps))}"
 
 
 def _own_stamps(folder: str) -> Iterator[tuple[int, int]]:

@@ -25,7 +25,8 @@ class EntryRules:
     def entries_among(self, files: Sequence[Entry]) -> list[Entry]:
         """Selects the entries: files that have a main, or are meant to, and that nothing includes.
 
-        An included main counts as the file's. A plain entry stays one if it is whole by itself.
+        A main in an included file counts too. A plain entry that another file includes is still
+        an entry if it is complete by itself.
         """
         graph = self._graph
         plain = {file for file in files if self.is_plain_entry(file)}
@@ -33,7 +34,7 @@ class EntryRules:
         candidates = {file for file in unsure if self._may_have_main(file.path)}
         if rest := unsure - candidates:
             programs = self.program_names(plain | candidates)
-            # Where there is no shader at all, a stage's suffix is sign enough.
+            # Where there is no other shader, a stage's suffix is enough to make an entry.
             candidates |= {
                 file
                 for file in rest

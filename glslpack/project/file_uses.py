@@ -14,7 +14,7 @@ from glslpack.syntax.language import split_stage
 def with_uses(
     entries: Sequence[Entry], strings: StringFinder, settings: Settings, *, with_partners: bool
 ) -> list[Entry]:
-    """The entries of files, with one for each use in place of the one that names gave.
+    """The entries, with each file that the code uses replaced by one entry for each use.
 
     `with_partners` adds those uses' other stages, and strings made by editing one of the files.
     """
@@ -23,12 +23,12 @@ def with_uses(
     found = strings.application.read(loaders)
     by_path = {entry.path: entry for entry in entries}
     # What the config or a file itself says about a program goes before the code.
-    settled = {entry.path for entry in entries if is_explicit(entry.program)}
+    explicit = {entry.path for entry in entries if is_explicit(entry.program)}
     uses = [
         use
         for use in found.uses
-        if not by_path.keys().isdisjoint(use.files) and settled.isdisjoint(use.files)
-        if all(_may_be(path, stage, settings) for stage, path in use.stages)
+        if not by_path.keys().isdisjoint(use.files) and explicit.isdisjoint(use.files)
+        if all(_may_be_stage(path, stage, settings) for stage, path in use.stages)
     ]
     stages = [stage for use in uses for stage in strings.entries_of(use)]
     used = [
@@ -45,14 +45,17 @@ def with_uses(
     return sorted([*used, *named], key=lambda entry: order.get(entry.path, len(order)))
 
 
-def _may_be(path: str, stage: str, settings: Settings) -> bool:
-    """Whether neither the config, a flag nor a file's suffix gives it another stage."""
+def _may_be_stage(path: str, stage: str, settings: Settings) -> bool:
+    """Whether a file may be this stage: neither the config, a flag nor its suffix disagrees."""
     stated = settings.for_file(path).get("stage") or split_stage(os.path.basename(path))[1]
     return is_string_name(path) or stated in (None, stage)
 
 
 def _named_programs(entries: Iterable[Entry], used: Sequence[Entry]) -> list[Entry]:
-    """The programs that names give, where a stage has no use. The others keep what theirs says."""
+    """The programs that file names suggest, where the code has no use for one of the stages.
+
+    Their other stages keep their uses, less the bindings, which belong to another program.
+    """
     uses: Mapping[str, Use | None] = {entry.path: entry.use for entry in reversed(used)}
     return [
         entry._replace(use=use and use._replace(bindings=(), unset=()))

@@ -20,11 +20,11 @@ def needs_includer(entry: Entry, files: Sequence[Entry], graph: IncludeGraph) ->
         return False
     stage = split_stage(entry.name)[1] or "frag"
     bundle = link(graph.resolver.read(entry.path), stage, graph.resolver).bundle
-    lacked = missing_names(bundle.unit, graph.entry_points)
-    lacked |= set() if bundle.stated_version else {"version"}
-    unasked = (extension for extension in webgl1_extensions() if not bundle.mentions(extension))
-    lacked |= {key for key in unasked if any(needs_extension(n, key) for n in bundle.unit.names)}
-    return not lacked.isdisjoint(graph.entry_points.union(*map(graph.names, around)))
+    missing = missing_names(bundle.unit, graph.entry_points)
+    missing |= set() if bundle.stated_version else {"version"}
+    unused = (extension for extension in webgl1_extensions() if not bundle.mentions(extension))
+    missing |= {key for key in unused if any(needs_extension(n, key) for n in bundle.unit.names)}
+    return not missing.isdisjoint(graph.entry_points.union(*map(graph.names, around)))
 
 
 def is_plainly_whole(entry: Entry, graph: IncludeGraph) -> bool:

@@ -53,7 +53,7 @@ class Listings:
         if (folder, is_complete) in self._listings:
             return self._listings[folder, is_complete]
         real, shown = self._settings.real(folder), self.shown(folder)
-        output = self._settings.real(self._settings.output)
+        output = self._settings.real_output
         on_error = self._refuse_folder if is_complete else None
         suffixes = ("",) if self._settings.states_stages else _LOOKALIKES
         paths = list(shader_files(real, output, on_error, suffixes))

@@ -29,16 +29,16 @@ if TYPE_CHECKING:
 
 
 class ProjectNames(NamedTuple):
-    """What becomes of a project's names."""
+    """The mangling of a whole project."""
 
     mangling: Mangling = Mangling()
     words: Mapping[str, Set[str]] = {}
     """The names in each entry that is mangled, by its real path."""
     files: Sequence[str] = ()
-    """The real paths of the shaders and the code on which the outcome depends."""
+    """The real paths of the shaders and the code on which the mangling depends."""
 
     def given_to(self, job: Job) -> Job:
-        """The job with its own part of the mangling. Only a change to that outdates its result."""
+        """The job with only the renames that concern it, so that no other makes it stale."""
         words = self.words.get(job.path, set())
         if words and job.text is not None:
             return replace(job, mangling=self.mangling)
@@ -50,23 +50,23 @@ class ProjectNames(NamedTuple):
 def project_names(
     session: "Session", jobs: Sequence[Job], earlier: Mapping[str, Set[str]] = {}
 ) -> ProjectNames:
-    """The outcome if just these jobs are built; see `Survey.names`. Raises GlslpackError."""
+    """The mangling if just these jobs are built; see `Survey.names`. Raises GlslpackError."""
     if not session.settings.options.mangle:
         return ProjectNames()
     return Survey(session, jobs).names({job.path for job in jobs}, earlier)
 
 
 class Survey:
-    """The names of a project, as its files are at present."""
+    """The names in a project's shaders and code, from which a mangling is chosen."""
 
     def __init__(self, session: "Session", jobs: Sequence[Job] = ()) -> None:
         """Covers the session's root, and the projects of the jobs. Raises GlslpackError."""
         settings, graph = session.settings, session.graph
         settings.options.check_mangle()
         self._settings, self._graph, self._strings = settings, graph, session.strings
-        root, store = settings.real(settings.root), graph.resolver.files
+        root, store = settings.real_root, graph.resolver.files
         # The session's own listings lack the files that have come since it began.
-        self._search = CodeSearch(store, root, settings.real(settings.output))
+        self._search = CodeSearch(store, root, settings.real_output)
         folders = {os.path.dirname(split_string_name(job.path)[0]) for job in jobs}
         self._tops = {*map(self._search.project_of, {root, *folders})} if jobs else {(root, None)}
         self._tops |= {(top, None) for top in map(project_around, folders) if top}
@@ -90,7 +90,7 @@ class Survey:
         self._read = sorted({split_string_name(p)[0] for p in read if store.is_file(p)})
 
     def names(self, built: Set[str], earlier: Mapping[str, Set[str]] = {}) -> ProjectNames:
-        """The outcome, if the entries at the paths `built` are mangled now.
+        """The mangling for a build of the entries at the paths `built`.
 
         `earlier` has the others that an earlier build mangled, each with the names that it kept.
         """
@@ -149,6 +149,5 @@ class Survey:
     def _given_names(self) -> set[str]:
         """The names that the config and the command put into shaders, or ask to keep."""
         settings = self._settings
-        overrides = (*settings.options.overrides, *settings.configured_overrides)
-        texts = (f"{override.name} {override.value}" for override in overrides)
+        texts = (f"{override.name} {override.value}" for override in settings.all_overrides)
         return {*names_in(" ".join([*texts, *settings.vary])), *settings.options.keep}

@@ -3,7 +3,7 @@
 import re
 
 from glslpack.config.settings import Settings
-from glslpack.config.variants import all_axes
+from glslpack.config.variants import vary_axes
 from glslpack.hosts import entry_signatures
 from glslpack.semantics.stage_macros import Selection, selections_by_name, selections_by_trial
 from glslpack.semantics.stage_words import stage_of_words, stage_words
@@ -23,7 +23,7 @@ class StageFinder:
     def selections(self, name: str, path: str, suffix: str | None) -> dict[str, Selection]:
         """By stage, the macros that select it; empty for an ordinary file.
 
-        `suffix` is the stage that the file's suffix names. It yields only to the code of another.
+        `suffix` is the stage that the file's suffix names. Only code of another stage beats it.
         """
         graph, text = self._graph, self._graph.text(path)
         by_name: dict[str, Selection] = {}
@@ -41,7 +41,7 @@ class StageFinder:
         return {suffix: by_name.get(suffix) or _all_off(by_name)} if suffix else by_name
 
     def by_signature(self, path: str) -> list[str]:
-        """The stages whose entry points a file without a `main` has, if their types tell them."""
+        """The stages of a file without a `main`, where its entry points' signatures show them."""
         text = self._graph.text(path)
         stages = {stage for sign, stage in entry_signatures().items() if has_signature(text, sign)}
         return sorted(stages) if stages and not defines_entry_point(text, ["main"]) else []
@@ -79,10 +79,11 @@ class StageFinder:
         )
 
     def _set_macros(self, name: str) -> set[str]:
+        """The macros that the user sets for a file."""
         settings = self._settings
-        overrides = (*settings.options.overrides, *settings.configured_overrides)
-        varied = (macro for axis in all_axes({}, settings.vary) for macro in axis.names)
-        return {*(o.name for o in overrides), *varied, *settings.for_file(name).get("defines", ())}
+        overridden = (override.name for override in settings.all_overrides)
+        varied = (macro for axis in vary_axes(settings.vary) for macro in axis.names)
+        return {*overridden, *varied, *settings.for_file(name).get("defines", ())}
 
 
 def _stage_of_macro(name: str) -> str | None:

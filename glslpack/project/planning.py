@@ -48,19 +48,24 @@ class Planner:
         """`writes` says that the jobs' bundles are to be written."""
         self._settings, self._graph, self._writes = settings, graph, writes
         self._axes = all_axes(settings.variants, settings.vary)
-        self._unheard: list[Override] = []
+        self._unmentioned: list[Override] = []
         self._named = functools.cache(Neighbours(graph.resolver).named)
 
     def job(self, entry: Entry, variant: Sequence[Choice] = ()) -> Job:
         key = ShaderKey(entry.path, entry.stage, pass_macros(variant))
-        own = [choice for choice in variant if choice.is_for(key)]
+        choices = [choice for choice in variant if choice.is_for(key)]
         settings, options = self._settings, self._options(entry)
-        if settings.overrides or variant or self._unheard:
-            configured = [self._unheard, *(settings.overrides[glob] for glob in self._globs(entry))]
-            configured += [choice.overrides for choice in own if choice.is_named]
-            varied = [choice.overrides for choice in own if not choice.is_named]
+        if settings.overrides or variant or self._unmentioned:
+            configured = [
+                self._unmentioned,
+                *(settings.overrides[glob] for glob in self._globs(entry)),
+            ]
+            configured += [choice.overrides for choice in choices if choice.is_named]
+            varied = [choice.overrides for choice in choices if not choice.is_named]
             overrides = combine_overrides(
-                self._fit(entry, configured), options.overrides, self._fit(entry, varied)
+                self._respell_switches(entry, configured),
+                options.overrides,
+                self._respell_switches(entry, varied),
             )
             options = replace(options, overrides=overrides)
         return Job(
@@ -72,9 +77,10 @@ class Planner:
 
     def _options(self, entry: Entry) -> Options:
         """The project's options, with what the config, or else the code, says of this file."""
-        options, use = self._settings.options, entry.use or Use((), ())
-        if not ((stated := self._settings.for_file(entry.name)) or entry.stage_macros or entry.use):
+        options, stated = self._settings.options, self._settings.for_file(entry.name)
+        if not (stated or entry.stage_macros or entry.use):
             return options
+        use = entry.use or Use((), ())
         version, header = use.header(entry.stage)
         given = {**dict.fromkeys(use.features, ""), **dict(use.defines)}
         defines = {**given, **stated.get("defines", {}), **dict(entry.stage_macros)}
@@ -101,10 +107,10 @@ class Planner:
         """Groups entries into programs. Raises GlslpackError for a glob that fits no entry."""
         self._check_globs([*(entry.name for entry in entries), *excluded])
         # A misspelt name is still set: only then does linking list the names to suggest.
-        self._unheard = [
+        self._unmentioned = [
             Override(name, None)
             for name in sorted(name for axis in self._axes for name in axis.names)
-            if not any(self._may_know(entry, name) for entry in entries)
+            if not any(self._may_mention(entry, name) for entry in entries)
         ]
         return self.some_programs(entries)
 
@@ -118,13 +124,13 @@ class Planner:
         axes = [
             axis
             for axis in self._axes
-            if any(self._may_know(e, name) for e in stages for name in axis.names)
+            if any(self._may_mention(e, name) for e in stages for name in axis.names)
         ]
         variants = list(itertools.product(*(axis.choices for axis in axes)))
         programs = [tuple(self.job(entry, variant) for entry in stages) for variant in variants]
         return ProgramVariants(axes, variants, programs)
 
-    def _may_know(self, entry: Entry, name: str) -> bool:
+    def _may_mention(self, entry: Entry, name: str) -> bool:
         options = self._options(entry)
         # A host's own chunks test macros that the entry itself never mentions.
         host = load_host(options.host or (entry.use and entry.use.host), user_tables=options.hosts)
@@ -137,6 +143,7 @@ class Planner:
         return [entry.path, *filter(None, [common, self._options(entry).prepend])]
 
     def _globs(self, entry: Entry) -> list[str]:
+        """The globs of the config's `overrides` that apply to an entry."""
         # A bundle that is previewed or checked has had its overrides already.
         if self._settings.paths and is_output(entry.path):
             return []
@@ -161,20 +168,22 @@ class Planner:
                     Diagnostic("error", Code.BAD_CONFIG, message, settings.config, help=help)
                 )
 
-    def _fit(self, entry: Entry, layers: Iterable[Iterable[Override]]) -> list[Override]:
-        """The overrides, with each switch respelt to suit the way this entry tests it."""
-        fitted, graph = [], self._graph
-        for flag in combine_overrides(*layers):
-            files = self._files(entry) if flag.value in ("0", *_AS_NUMBER) else []
-            is_off = flag.value in ("0", "false")
-            if is_off and not any(graph.reads_value(path, flag.name) for path in files):
-                flag = flag._replace(value=None)
-            elif flag.value in _AS_NUMBER and any(
-                graph.has_in_condition(path, flag.name) for path in files
+    def _respell_switches(
+        self, entry: Entry, layers: Iterable[Iterable[Override]]
+    ) -> list[Override]:
+        """The overrides, with 0, false and true spelt to suit the entry's `#ifdef` or `#if`."""
+        respelt, graph = [], self._graph
+        for override in combine_overrides(*layers):
+            files = self._files(entry) if override.value in ("0", *_AS_NUMBER) else []
+            is_off = override.value in ("0", "false")
+            if is_off and not any(graph.reads_value(path, override.name) for path in files):
+                override = override._replace(value=None)
+            elif override.value in _AS_NUMBER and any(
+                graph.has_in_condition(path, override.name) for path in files
             ):
-                flag = flag._replace(value=_AS_NUMBER[flag.value])
-            fitted.append(flag)
-        return fitted
+                override = override._replace(value=_AS_NUMBER[override.value])
+            respelt.append(override)
+        return respelt
 
 
 def name_variants(program: ProgramVariants, built: Sequence[Sequence[Result]]) -> list[Result]:
@@ -193,6 +202,7 @@ def name_variants(program: ProgramVariants, built: Sequence[Sequence[Result]]) -
 
 
 def _as_variant(variant: tuple[Choice, ...], copies: list[Result]) -> Result:
+    """One result for the copies of a stage that differ only in axes which do not affect it."""
     first = copies[0]
     job = replace(first.job, output=file_name(first.job.output, variant), variant=label(variant))
     per_copy = [tuple(replace(d, variant=job.variant) for d in copy.diagnostics) for copy in copies]

@@ -1,4 +1,4 @@
-"""Settles each entry's stage, and which entries are linked as one program."""
+"""Decides each entry's stage, and which entries are linked as one program."""
 
 import functools
 import posixpath
@@ -19,14 +19,17 @@ _BEFORE_FRAGMENT = frozenset(DRAWING_STAGES[:-1])
 
 
 class Entry(NamedTuple):
-    """One stage of a shader file, with what its `Job` gets."""
+    """A shader file, or one stage of it: all that the planner needs to make a `Job`."""
 
     name: str
+    """The path to show to the user."""
     path: str
     output: str
+    """The bundle's name in the output folder."""
     stage: str | None = None
     """The stage, if known; None leaves it to be detected from the linked code."""
     program: str = ""
+    """The key that the stages of one program share."""
     alternatives: tuple[AlternativeStage, ...] = ()
     stage_macros: tuple[tuple[str, str | None], ...] = ()
     """In a file that holds several stages, the macros that select one, and their values here."""
@@ -56,12 +59,10 @@ class ProgramFinder:
         if all(entry.stage == "frag" for entry in staged):
             return staged
         stems = Counter(split_stage(e.name)[0] for e in staged if split_stage(e.name)[1])
-        return [
-            e if is_explicit(e.program) else e._replace(program=_by_name(e, stems)) for e in staged
-        ]
+        return [entry._replace(program=_program_key(entry, stems)) for entry in staged]
 
     def with_alternatives(self, entries: Sequence[Entry], taken: Set[str]) -> list[Entry]:
-        """The entries whose paths are `taken`, with alternatives chosen from all `entries`."""
+        """The entries at the paths `taken`, each with the other shaders that could feed it."""
         programs = by_program(entries)
         # Shaders that lack a fragment stage, by their folders.
         loose: dict[str, list[Entry]] = {}
@@ -74,10 +75,10 @@ class ProgramFinder:
             for program, members in programs.items()
             if len(members) > 1
         }
-        chosen = (entry for entry in entries if entry.path in taken)
         return [
-            e._replace(alternatives=alternatives[e.program]) if e.program in alternatives else e
-            for e in chosen
+            entry._replace(alternatives=alternatives.get(entry.program, entry.alternatives))
+            for entry in entries
+            if entry.path in taken
         ]
 
     def _alternative(self, entry: Entry) -> AlternativeStage:
@@ -122,8 +123,10 @@ def is_explicit(program: str) -> bool:
     return program.startswith("\0")
 
 
-def _by_name(entry: Entry, stems: Counter[str]) -> str:
-    """The program key that the entry's name shares with the names of its other stages."""
+def _program_key(entry: Entry, stems: Counter[str]) -> str:
+    """The entry's explicit program, or else what its name shares with its other stages' names."""
+    if is_explicit(entry.program):
+        return entry.program
     stem = split_stage(entry.name)[0]
     # In `geometry_shader.vs` and `geometry_shader.gs`, the suffixes have already made the match.
     words = stage_words(stem) if stems[stem] < 2 else ()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from glslpack.config.settings import Settings
-from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
+from glslpack.diagnostics import Code, Diagnostic, GlslpackError, errors_in, failure
 from glslpack.link.configurations import (
     Configuration,
     covering_open_code,
@@ -26,7 +26,7 @@ from glslpack.validate.validator import validate
 
 Program = Sequence[Shader]
 Claim = Callable[[Program, Program], None]
-"""Gets a program before and after an edit, and raises GlslpackError if that is not as meant."""
+"""Compares a program before and after an edit. Raises GlslpackError for an unwanted change."""
 
 _BATCH_SIZE = 32
 
@@ -44,12 +44,12 @@ class Trial:
         self.session.files.copy_from(session.files, texts)
 
     def prove(self, programs: Iterable[Stages], *claims: Claim) -> None:
-        """Compiles each program before and after the edit, and holds it to the claims."""
-        pending = list(dict.fromkeys(programs))
-        while batch := pending[:_BATCH_SIZE]:
-            del pending[:_BATCH_SIZE]
+        """Compiles each program before and after the edit, and checks the claims."""
+        unique = list(dict.fromkeys(programs))
+        for start in range(0, len(unique), _BATCH_SIZE):
+            batch = unique[start : start + _BATCH_SIZE]
             before = compile_programs(self._before, batch, validate=True)
-            after = compile_programs(self.session, [*map(self._planned, batch)], validate=True)
+            after = compile_programs(self.session, [*map(self._replanned, batch)], validate=True)
             for pair in zip(before, after, strict=True):
                 for claim in claims:
                     claim(*pair)
@@ -60,12 +60,12 @@ class Trial:
         validator, compiler = _tools(self.session)
         for old, new in zip(before, after, strict=True):
             configurations = covering_open_code(old.linked) if new.can_be_validated else []
-            units = [_forced(shader, each) for each in configurations for shader in (old, new)]
+            units = [_configured(shader, case) for case in configurations for shader in (old, new)]
             verdicts = validate(units, validator, self.session.resolver, compiler)
             for first, second in zip(verdicts[::2], verdicts[1::2], strict=True):
                 _check_errors(first.diagnostics, second.diagnostics, f"a branch of {new.job.name}")
 
-    def _planned(self, stages: Stages) -> Stages:
+    def _replanned(self, stages: Stages) -> Stages:
         """The same program and variant, as the edited code and the edited config have it."""
         job = stages[-1]
         is_bound = self._edits_code and job.use and job.use.bindings
@@ -92,7 +92,7 @@ def _tools(session: Session) -> tuple[str, str | None]:
     return session.validator() or BUILTIN, choose_compiler(replace(session.settings, emit=()))
 
 
-def _forced(shader: Shader, configuration: Configuration) -> CompiledUnit:
+def _configured(shader: Shader, configuration: Configuration) -> CompiledUnit:
     bundle = with_verdicts(shader.linked, verdicts_of(shader.linked, configuration))
     return replace(shader, linked=bundle, bundle=bundle).compiled
 
@@ -105,8 +105,8 @@ def adds_no_error(before: Program, after: Program) -> None:
 
 
 def _check_errors(before: Iterable[Diagnostic], after: Iterable[Diagnostic], what: str) -> None:
-    known = Counter((report.code, report.file) for report in before if report.is_error)
-    for error in (report for report in after if report.is_error):
+    known = Counter((error.code, error.file) for error in errors_in(before))
+    for error in errors_in(after):
         known[error.code, error.file] -= 1
         if known[error.code, error.file] < 0:
             raise refusal(f"{what} would not compile: {error.place}: {error.message}")

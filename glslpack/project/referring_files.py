@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from glslpack.application.importers import imports_in
 from glslpack.application.modules import ModuleLoader
 from glslpack.application.search import BUILT_FOLDERS, BUILT_SIGNS, CodeSearch, is_project
-from glslpack.output.record import read_if_file, read_record
+from glslpack.output.disk import read_if_file
+from glslpack.output.record import read_record
 from glslpack.source.code_files import CODE_SUFFIXES, OTHER_CODE_SUFFIXES, is_code_file
 from glslpack.source.encoding import decode
 from glslpack.source.file_paths import ancestors, is_within
@@ -37,11 +38,14 @@ def project_around(folder: str) -> str | None:
 def referring_texts(
     tops: Iterable[tuple[str, int | None]], search: CodeSearch, resolver: IncludeResolver
 ) -> dict[str, str]:
-    """The text of each such file, by its real path. `tops` are folders, each with a depth."""
+    """The text of each file that may spell such a name, by its real path.
+
+    `tops` are the folders to search, each with its greatest depth.
+    """
     loader, texts = ModuleLoader(resolver, search, frozenset()), dict[str, str]()
 
     def read(path: str) -> list[str]:
-        """Returns the files that it imports, which count in whatever folder they are."""
+        """Records a file's text, and returns its imports, which count wherever they are."""
         is_large = search.is_too_large(path)
         if is_large and path.endswith(_DATA):
             return []
@@ -58,18 +62,14 @@ def referring_texts(
 
 
 def _files_below(top: str, depth: int | None, search: CodeSearch) -> Iterator[str]:
-    """Unlike the search for shaders, it enters links, and hidden, vendored and output folders."""
+    """The code and data files below a folder, in linked, hidden and vendored folders too."""
     seen, outputs = set(ancestors(top)), set[str]()
 
     def is_entered(path: str) -> bool:
         name, real = os.path.basename(path), os.path.realpath(path)
         is_built = name.lower() in BUILT_FOLDERS or os.path.exists(f"{path}/pyvenv.cfg")
-        if (
-            name in _TOOL_FOLDERS
-            or is_built
-            or real in seen
-            or search.is_ignored(path + os.sep, top)
-        ):
+        is_skipped = name in _TOOL_FOLDERS or is_built or real in seen
+        if is_skipped or search.is_ignored(path + os.sep, top):
             return False
         seen.add(real)
         return True

@@ -7,7 +7,8 @@ from typing import Any
 from glslpack.link.bundle import Bundle
 from glslpack.link.host_faults import unwritten_overrides
 from glslpack.options import Job
-from glslpack.output.results import BuildRequest, Result, Stages, file_digest
+from glslpack.output.disk import file_digest
+from glslpack.output.results import BuildRequest, Result, Stages
 from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.workers import count_workers, run_batches
 from glslpack.source.include_syntax import lookup_target
@@ -77,7 +78,7 @@ def run_batch(
             sources={path: resolver.files.digest(path) for path in paths},
             lookups=[(*include, resolver.find(*include).path) for include in _includes(shader)],
             host_files={path: digest_of_file(path) for path in shader.host_files},
-            answers=list(shader.tracked.answers.items()) if shader.tracked else [],
+            neighbour_lookups=list(shader.tracked.answers.items()) if shader.tracked else [],
             assumptions=shader.assumptions,
             host=shader.host.name,
             can_be_drawn=linked.stage == "frag" and not shader.cannot_draw,

@@ -12,7 +12,7 @@ from glslpack.source.include_syntax import include_target, is_include
 
 def project_files(settings: Settings, more_suffixes: tuple[str, ...] = ()) -> list[str]:
     """The shader files below the root, each as `./` and its path from there."""
-    root, output = settings.real(settings.root), settings.real(settings.output)
+    root, output = settings.real_root, settings.real_output
     paths = shader_files(root, output, more_suffixes=more_suffixes)
     return ["./" + settings.from_root(path) for path in paths]
 

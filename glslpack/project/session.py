@@ -11,11 +11,7 @@ from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.config.variants import Choice
 from glslpack.diagnostics import Diagnostic, GlslpackError, merge_repeats
 from glslpack.options import Job
-from glslpack.output.results import (
-    Describe,
-    Report,
-    Stages,
-)
+from glslpack.output.results import Describe, Report, Stages
 from glslpack.project.building import Build, Progress
 from glslpack.project.cache import Cache
 from glslpack.project.entries import EntryFinder, NoShadersError
@@ -24,11 +20,7 @@ from glslpack.project.planning import Planner
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import SharedVertices
 from glslpack.project.strings import FoundStrings, StringFinder, no_strings, only_in_strings
-from glslpack.project.tools import (
-    choose_compiler,
-    choose_validator,
-    name_unvalidated,
-)
+from glslpack.project.tools import choose_compiler, choose_validator, name_unvalidated
 from glslpack.project.unknown_names import unknown_overrides
 from glslpack.source.file_paths import ancestors
 from glslpack.source.graph import IncludeGraph
@@ -39,7 +31,7 @@ from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.output.folder import Changes
-    from glslpack.output.overviews import Gallery
+    from glslpack.output.overviews import GalleryMaker
     from glslpack.pipeline import Shader
 
 
@@ -160,7 +152,7 @@ class Session:
             return self.entries.is_snippet(path)
 
     def check_snippet(self, path: str) -> list[Diagnostic]:
-        """What is wrong with a file wherever it is pasted."""
+        """The diagnostics that a file would have wherever it is pasted."""
         from glslpack.project.snippets import check_snippet
 
         with self.lock:
@@ -169,7 +161,7 @@ class Session:
             return check_snippet(job, self.resolver, functools.partial(self.entries_near, path))
 
     def entries_near(self, path: str, count: int) -> list["Shader"]:
-        """A number of the entries that are nearest to a file, linked. They show its language."""
+        """The `count` entries nearest to a file, linked. They show which GLSL it is written in."""
         folders = {*ancestors(self.settings.real(path))}
         with contextlib.suppress(GlslpackError):
             jobs = self.jobs(self.settings.default_inputs)
@@ -223,7 +215,7 @@ class Session:
                 return Report([], error.diagnostics)
 
     def write(
-        self, report: Report, depfile: str | None = None, gallery: "Gallery | None" = None
+        self, report: Report, depfile: str | None = None, gallery: "GalleryMaker | None" = None
     ) -> "Changes":
         """Writes the programs that passed, and then the cache. Raises GlslpackError."""
         from glslpack.output.folder import write_outputs
@@ -255,15 +247,14 @@ class Session:
     ) -> tuple[list[Entry], FoundStrings]:
         """The entries among the inputs, those in strings included. Raises GlslpackError.
 
-        Folders are searched for strings with `searches_code`, or as a last resort if `falls_back`.
+        With `searches_code`, folders are searched for strings too. With `falls_back`, the strings
+        are taken only if there is no shader file.
         """
         if self.config_errors:
             raise GlslpackError(*self.config_errors)
         code = list(filter(self.strings.names_code, inputs))
         others = [path for path in inputs if path not in code]
-        folders = [
-            path for path in others if self.settings.is_folder(self.settings.split_glob(path)[0])
-        ]
+        folders = list(filter(self.settings.is_searched, others))
         found = self.strings.find(code + folders * searches_code, with_partners=follow_chunks)
         try:
             entries = self.entries.find(others, follow_chunks=follow_chunks) if others else []

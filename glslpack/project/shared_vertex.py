@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 
 class SharedVertices:
-    """The pairs of each folder, as file names suggest them. A pair holds if `writes_inputs`.
+    """Suggests pairs by their file names; `writes_inputs` confirms one.
 
-    It caches, so make one for each build.
+    The pairs are cached, so make a new instance for each build.
     """
 
     def __init__(self, entries: EntryFinder, planner: Planner) -> None:
@@ -72,6 +72,6 @@ def writes_inputs(vertex: "Shader", fragment: "Shader") -> bool:
 
 
 def _is_named_after(entry: Entry, other: Entry) -> bool:
-    """Whether one is named after the other: `wave2` and `wave_soft` after `wave`, not `waves`."""
+    """Whether `entry` is named after `other`, as `wave2` is after `wave`, and `waves` is not."""
     stem, start = (split_stage(file.name)[0] for file in (entry, other))
     return bool(re.match(rf"{re.escape(start)}[\d_. -]", stem))

@@ -18,11 +18,11 @@ from glslpack.validate.policy import apply_policy
 from glslpack.validate.snippets import snippet_errors, snippet_warnings
 
 # The entries nearest to a snippet show which GLSL it is for.
-_ENTRIES_ASKED = 8
+_NEAREST_ENTRIES = 8
 
 
 def why_unchecked(path: str, resolver: IncludeResolver) -> str:
-    """Why nothing can be said of a snippet; empty if it can be checked."""
+    """Why a snippet cannot be checked; empty if it can."""
     try:
         source = resolver.read(path)
     except GlslpackError as error:
@@ -49,7 +49,7 @@ def check_snippet(
     )
     if is_string_name(job.path) and has_errors(diagnostics):
         return []  # A string may well be cut in the middle of an `#if`.
-    diagnostics = [fault for fault in diagnostics if not _is_of_surroundings(fault)]
+    diagnostics = [fault for fault in diagnostics if not _depends_on_entry(fault)]
     if not has_errors(diagnostics):
         diagnostics += snippet_errors(bundle, resolver, lambda: _is_for_webgl(job, near))
     if not has_errors(diagnostics) and own_file_names(bundle.sources[:1], job.path, resolver.root):
@@ -58,8 +58,8 @@ def check_snippet(
     return [replace(diagnostic, entry=job.name) for diagnostic in kept]
 
 
-def _is_of_surroundings(fault: Diagnostic) -> bool:
-    """Whether a fault is in an override, which an entry may take, or in the root of `/a.glsl`."""
+def _depends_on_entry(fault: Diagnostic) -> bool:
+    """Whether a fault depends on the entry: an override, or an include such as `/a.glsl`."""
     marked = (fault.source_line or "")[(fault.column or 1) - 1 :]
     is_rootless = fault.code == Code.MISSING_CHUNK and marked.startswith("/")
     return is_rootless or fault.code == Code.BAD_OVERRIDE
@@ -69,5 +69,5 @@ def _is_for_webgl(job: Job, near: Callable[[int], Sequence[Shader]]) -> bool:
     """Whether the snippet's target is WebGL or, if it has none, that of all the nearest entries."""
     if job.options.target:
         return job.options.target.startswith("webgl")
-    shaders = near(_ENTRIES_ASKED)
+    shaders = near(_NEAREST_ENTRIES)
     return bool(shaders) and all(shader.compiled.profile.is_webgl for shader in shaders)

@@ -22,7 +22,7 @@ def source_files(session: Session, inputs: Sequence[str]) -> tuple[list[Entry], 
     """
     settings, graph = session.settings, session.graph
     finder, listings = EntryFinder(settings, graph), Listings(settings, graph)
-    searched = [path for path in inputs if settings.is_folder(settings.split_glob(path)[0])]
+    searched = list(filter(settings.is_searched, inputs))
     named = [finder.existing(path) for path in inputs if path not in searched]
     found = finder.unread(searched, set())
     found += _further_chunks(session, [*found, *named * (not settings.paths)], searched)
@@ -58,7 +58,7 @@ def _further_chunks(
 ) -> Iterator[Entry]:
     """The included chunks that a search passes over, or that lie outside the config's entries."""
     settings, graph, root = session.settings, session.graph, session.resolver.root
-    is_configured = bool(settings.entries and not settings.paths)
+    is_configured = settings.takes_configured_entries
     starts = [root] if is_configured else settings.starts((*folders,))
     # Following includes takes time, and few files name such a chunk.
     users = (

@@ -38,7 +38,7 @@ class FoundStrings(NamedTuple):
     skipped: Sequence[Skipped] = ()
     """The files that were not read in full, and those named that have no GLSL."""
     warnings: Sequence[Diagnostic] = ()
-    """What is wrong in those files, whichever shader it is about."""
+    """The warnings about the code files themselves."""
 
 
 class StringFinder:
@@ -46,7 +46,7 @@ class StringFinder:
 
     def __init__(self, settings: Settings, resolver: IncludeResolver) -> None:
         self._settings, self._files = settings, resolver.files
-        output = settings.real(settings.output)
+        output = settings.real_output
         self.application = Application(
             resolver, output, settings.options.hosts, settings.entry_points
         )
@@ -118,7 +118,7 @@ class StringFinder:
         same = (entries for entries in programs if entries[0].program == own.program)
         found = next(same, programs[0] if programs and job.is_string else [])
         return [
-            e._replace(name=job.name, output=job.output) if e.path == job.path else _beside(job, e)
+            e._replace(name=job.name, output=job.output) if e.path == job.path else _placed(job, e)
             for e in found
         ]
 
@@ -130,7 +130,7 @@ class StringFinder:
 
     def code_files(self) -> list[str]:
         """The real paths of the project's code files that may hold GLSL."""
-        return self.application.search.holding_glsl(self._settings.real(self._settings.root))
+        return self.application.search.holding_glsl(self._settings.real_root)
 
     def _is_file(self, path: str) -> bool:
         return self._files.is_file(self._settings.real(split_string_name(path)[0]))
@@ -160,7 +160,7 @@ class StringFinder:
         raise failure(Code.USAGE, f"{shown} has no shader called {name}", help)
 
     def entries_of(self, use: Use, folders: Mapping[str, str] = {}) -> list[Entry]:
-        """A use's stages. `folders` has the folder of some files' outputs."""
+        """An entry for each stage of a use. `folders` has the output subfolder of code files."""
         settings, entries = self._settings, []
         key = "\0" + repr((use.stages, use.host, use.defines, use.features, use.headers))
         if _has_string(use):
@@ -204,8 +204,8 @@ def only_in_strings(found: FoundStrings, inputs: Sequence[str]) -> GlslpackError
     return failure(Code.USAGE, f"no shader files found in {', '.join(inputs)}", help)
 
 
-def _beside(job: Job, partner: Entry) -> Entry:
-    """A job's partner. A file's output stands to the job's as the two files do, if it can."""
+def _placed(job: Job, partner: Entry) -> Entry:
+    """A job's partner, with its output placed relative to the job's as the two files are."""
     way = relative_path(partner.path, os.path.dirname(job.path))
     output = posixpath.normpath(posixpath.join(posixpath.dirname(job.output), way))
     is_placed = not (

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from glslpack.application.search import CodeSearch
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, failure, missing_extra
-from glslpack.output.ownership import identity
+from glslpack.output.disk import identity
 from glslpack.semantics.stage_words import stage_words
 from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.source.file_paths import ancestors
@@ -74,7 +74,7 @@ def _input_files(settings: Settings) -> tuple[set[str], set[str]]:
     for start in settings.starts(settings.inputs):
         if not os.path.isdir(start):
             files.add(start)
-        for folder, paths in walk(start, settings.real(settings.output), None, suffixes):
+        for folder, paths in walk(start, settings.real_output, None, suffixes):
             folders.add(folder)
             files.update(p for p in paths if settings.is_shader_file(settings.display(p)))
     return files.union(_code_files(settings, files)), folders
@@ -82,14 +82,14 @@ def _input_files(settings: Settings) -> tuple[set[str], set[str]]:
 
 def _code_files(settings: Settings, listed: Set[str]) -> Iterator[str]:
     """The code files to search for strings and their uses. `listed` has the shader files."""
-    root, starts = settings.real(settings.root), settings.starts(settings.inputs)
+    root, starts = settings.real_root, settings.starts(settings.inputs)
     if any(is_code_file(split_string_name(path)[0]) for path in settings.inputs):
         folders = [start if os.path.isdir(start) else os.path.dirname(start) for start in starts]
     elif any(split_stage(name)[1] or stage_words(name) for name in map(os.path.basename, listed)):
         return
     else:
         folders = list(filter(os.path.isdir, starts))
-    search = CodeSearch(FileStore(settings.base), root, settings.real(settings.output))
+    search = CodeSearch(FileStore(settings.base), root, settings.real_output)
     for folder in {*folders, *map(search.importers_folder, folders)}:
         yield from search.files_in(folder)
 

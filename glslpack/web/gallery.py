@@ -10,7 +10,7 @@ from glslpack.commands.wiring import is_buffer
 from glslpack.config.variants import all_axes
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, merge_repeats
 from glslpack.options import Job
-from glslpack.output.overviews import Gallery
+from glslpack.output.overviews import GalleryMaker
 from glslpack.output.results import Report, Result
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
@@ -37,7 +37,7 @@ def describe_alone(shader: Shader) -> Description:
     return {} if description.get("hasCamera") else description
 
 
-def prepare_gallery(session: Session, report: Report) -> tuple[Report, Gallery]:
+def prepare_gallery(session: Session, report: Report) -> tuple[Report, GalleryMaker]:
     """The report with the errors of pictures that would be wrong, and the gallery's maker."""
     settings, results = session.settings, report.passed
     files = Files(lambda path: browser_picture(settings.absolute(path), path))
