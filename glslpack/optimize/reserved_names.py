@@ -7,7 +7,7 @@ from glslpack.optimize.assumptions import Assumptions
 from glslpack.optimize.dependencies import is_interface, unmatched_prototypes
 from glslpack.optimize.parts import Key, Partition, TopLevelPart, free_names
 from glslpack.semantics.analysis import Analysis
-from glslpack.semantics.builtins import is_reserved
+from glslpack.semantics.builtins import builtin_members, is_reserved
 from glslpack.semantics.types import is_swizzle
 from glslpack.source.graph import reachable
 from glslpack.syntax import tree
@@ -60,7 +60,7 @@ def reserve_names(
             fixed |= _fixed_by(part, own_macros, assumptions)
             fixed.update(*(piece.names for piece in part.verbatim))
     fixed |= _interface_names(parts, own_macros)
-    fixed.update(_builtin_members(parts, analysis))
+    fixed.update(builtin_members(name for part in parts for name in part.names))
     fixed |= {name for name in mentioned if is_reserved(name) or is_swizzle(name)}
     in_directives = (name for part in parts if not part.code for name in _names_in(part))
     fixed |= set(in_directives) - declared
@@ -70,14 +70,6 @@ def reserve_names(
     return ReservedNames(
         frozenset(fixed), shared, shared & exclusive, frozenset(mentioned), frozenset(macros)
     )
-
-
-def _builtin_members(parts: Sequence[TopLevelPart], analysis: Analysis) -> Iterator[str]:
-    """The members of the built-in structs in use, such as `near` of gl_DepthRange."""
-    for name in {name for part in parts for name in part.names if name.startswith("gl_")}:
-        variable = analysis.library.variable(name)
-        if variable and variable.type and variable.type.struct:
-            yield from variable.type.struct.members
 
 
 def _undeclared_in(part: TopLevelPart) -> set[str]:

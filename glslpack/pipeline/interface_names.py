@@ -17,7 +17,7 @@ from glslpack.optimize.mangling import choose_names
 from glslpack.optimize.name_roles import NameTable, roles_in
 from glslpack.options import Mangling
 from glslpack.pipeline.shader import Shader
-from glslpack.semantics.builtins import builtins, is_reserved, table
+from glslpack.semantics.builtins import builtin_members, is_reserved
 from glslpack.semantics.reflection import Interface
 from glslpack.semantics.types import is_swizzle
 from glslpack.semantics.variables import Variable
@@ -125,14 +125,8 @@ class StageNames:
         )
         names = self.interface.union(*(roles.parts[name] for name in self.interface))
         yield from (name for glob in owned for name in names if fnmatchcase(name, glob))
-        yield from self._builtin_members()
+        yield from builtin_members(self.roles.words)
         yield from self._read_as_text()
-
-    def _builtin_members(self) -> Iterator[str]:
-        """The members of the built-in structs in use, such as `near` of gl_DepthRange."""
-        for word in self.roles.words & builtins().keys():
-            for type in names_in(builtins()[word].rows[0][1]) if word.startswith("gl_") else ():
-                yield from names_in(table()["structs"].get(type, ""))
 
     def _read_as_text(self) -> Iterator[str]:
         """The names in strings, and on the lines that the host reads."""

@@ -3,14 +3,14 @@
 import functools
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from glslpack.semantics.profile import Profile
 from glslpack.semantics.types import Type, numeric_type
 from glslpack.syntax.language import ES_100, ES_300, STAGES, Version
 from glslpack.syntax.memos import memo
-from glslpack.syntax.tokens import KEYWORDS
+from glslpack.syntax.tokens import KEYWORDS, names_in
 
 
 class Builtin(NamedTuple):
@@ -61,6 +61,13 @@ def conditions_of(name: str) -> list[str]:
     """The conditions under which a built-in function, variable or type exists."""
     builtin = builtins().get(name)
     return [row[0] for row in builtin.rows] if builtin else words("types").get(name, [])
+
+
+def builtin_members(names: Iterable[str]) -> Iterator[str]:
+    """The words in the structs of these built-in variables, such as `near` of gl_DepthRange."""
+    for name in {name for name in names if name.startswith("gl_") and name in builtins()}:
+        for type in names_in(builtins()[name].rows[0][1]):
+            yield from names_in(table()["structs"].get(type, ""))
 
 
 def needs_extension(name: str, extension: str) -> bool:
