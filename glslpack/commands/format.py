@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from glslpack.commands.format_plan import FormatPlan
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, failure
-from glslpack.format import FormatError, format_bytes, indent_for
+from glslpack.format import FormatError, format_text, indent_for
 from glslpack.hosts import UserHosts
 from glslpack.output.results import Skipped
 from glslpack.output.source_edits import FileEdit
@@ -13,7 +13,7 @@ from glslpack.project.programs import Entry
 from glslpack.project.session import Session
 from glslpack.project.source_files import source_files
 from glslpack.project.workers import count_workers, run_batches
-from glslpack.source.encoding import decode, read_limited
+from glslpack.source.encoding import decode, encode, read_limited
 from glslpack.syntax.tokens import blank_comments
 
 # Below this, starting the processes costs more than they save.
@@ -86,7 +86,7 @@ def format_file(
 ) -> FileEdit:
     """A file before and after formatting. Raises GlslpackError if it is refused."""
     try:
-        after = format_bytes(data, indent_for(path), hosts=hosts, sought=sought)
+        after = encode(format_text(decode(data), indent_for(path), hosts=hosts, sought=sought))
     except FormatError as error:
         raise error.for_file(name) from None
     return FileEdit(path, name, data, after)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 
 def rows(elements: Sequence[str], per_row: int) -> str:
-    """The elements on indented lines, each with a comma."""
+    """The elements in indented rows, each followed by a comma."""
     starts = range(0, len(elements), per_row)
     return "".join(f"    {', '.join(elements[at : at + per_row])},\n" for at in starts)
 

@@ -9,16 +9,16 @@ from glslpack.emit import BANNER
 from glslpack.emit.arrays import rows, spirv_words
 from glslpack.emit.identifiers import SPIRV_SUFFIX, name_constants
 
-# What C99 promises for a string, after its pieces are joined.
+# The longest string that C99 compilers must accept, after its pieces are joined.
 _LONGEST_LITERAL = 4095
 _PIECE = re.compile(rb"[^\n]{0,88}\n|[^\n]{1,88}")
-# An octal escape ends after three digits, and a hexadecimal one never. "??" starts a trigraph.
-_SPELLINGS = (
+# Escapes are octal, as a hexadecimal one takes any digits after it. "??" starts a trigraph.
+_ESCAPES = (
     {byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}" for byte in range(256)}
     | {ord(letter): f"\\{letter}" for letter in '\\"?'}
     | {ord("\n"): "\\n", ord("\t"): "\\t"}
 )
-_CHARACTERS = {byte: f"'{text}'" for byte, text in (_SPELLINGS | {ord("'"): "\\'"}).items()}
+_CHARACTERS = {byte: f"'{text}'" for byte, text in (_ESCAPES | {ord("'"): "\\'"}).items()}
 
 
 def header(
@@ -29,7 +29,7 @@ def header(
     names: Mapping[str, str] | None = None,
 ) -> str:
     """Defines `identifier` as the bundle `name`, and `x_spv` as each SPIR-V module `x`."""
-    # With the hash, two headers that define one identifier clash, and neither hides the other.
+    # The hash makes two headers with one identifier a compile error, so neither is skipped.
     guard = f"GLSLPACK_{identifier.upper()}_{zlib.crc32(os.fsencode(name) + data):08X}"
     sections = [
         f"#ifndef {guard}\n#define {guard}\n",
@@ -48,5 +48,5 @@ def header(
 def _initialiser(data: bytes) -> str:
     if len(data) > _LONGEST_LITERAL:
         return " {\n" + rows([_CHARACTERS[byte] for byte in data + b"\0"], 16) + "}"
-    pieces = ("".join(_SPELLINGS[byte] for byte in run) for run in _PIECE.findall(data) or [b""])
+    pieces = ("".join(_ESCAPES[byte] for byte in run) for run in _PIECE.findall(data) or [b""])
     return "".join(f'\n    "{piece}"' for piece in pieces)

@@ -8,7 +8,7 @@ from glslpack.diagnostics import Code, GlslpackError, failure
 Rules = Mapping[str, Sequence[str]]
 """The sources of each output."""
 
-# Make or Ninja has no escape for each of these. To Make, ";" starts a recipe, "[1]" is a
+# Each of these lacks an escape in Make or in Ninja. To Make, ";" starts a recipe, "[1]" is a
 # glob, "~" a home folder, "a(b)" a member of an archive, and ".PHONY" and its like are commands.
 _INEXPRESSIBLE = re.compile(r"""[\x00-\x1f\x7f;=%|*?<>^`\\'"&]|\[.*]|^~|[ :)]$|^\.[A-Z_]+$""")
 
@@ -26,7 +26,7 @@ def depfile(rules: Rules) -> str:
 
 
 def read_depfile(text: str) -> Rules | None:
-    """The rules of an empty text, or of one that `depfile` wrote; None for any other text."""
+    """Parses a depfile. Returns None unless the text is empty or `depfile` wrote it."""
     lines = re.sub(r"\\([ #:])", r"\1", text).replace("$$", "$")
     split = (rule.split(" \\\n  ") for rule in re.split(r"(?<!\\)\n", lines))
     rules = {output.removesuffix(":"): sources for output, *sources in split if sources}

@@ -1,6 +1,6 @@
 """The names that bundles have in C, Rust and JavaScript.
 
-An identifier depends on its bundle's name alone, so that no other shader can take it over.
+An identifier depends on its bundle's name alone, so adding a shader changes no other name.
 """
 
 import re
@@ -58,14 +58,14 @@ def _camel_case(name: str) -> str:
 
 
 def _distinct(
-    names: Iterable[str], spell: Callable[[str], str], suffixes: Iterable[str], place: str
+    names: Iterable[str], spell: Callable[[str], str], suffixes: Iterable[str], language: str
 ) -> dict[str, str]:
     identifiers = {name: spell(_MINUS.sub("-minus-", name)) for name in sorted(names)}
     owners: dict[str, str] = {}
     for name, identifier in identifiers.items():
         for taken in (identifier + suffix for suffix in suffixes):
             if (owner := owners.setdefault(taken, name)) != name:
-                message = f"{owner} and {name} would both be called {taken} in {place}"
+                message = f"{owner} and {name} would both be called {taken} in {language}"
                 help = "rename one of the entries or variants, by more than its punctuation"
                 raise failure(Code.USAGE, message, help)
     return identifiers

@@ -10,15 +10,10 @@ from glslpack.emit import BANNER
 from glslpack.emit.identifiers import camel_case_names
 
 
-def js_string(text: str) -> str:
-    """A literal that is ASCII, and that cannot end a <script> element."""
-    return re.sub(r"<(?=[/!])", r"\\u003c", json.dumps(text))
-
-
 def module(text: str, names: Mapping[str, str] | None = None) -> str:
     """Exports a bundle and, if it is mangled, the new name for each of its old `names`."""
     exported = "" if names is None else f"export const names = {json.dumps(names)};\n"
-    return f"{BANNER}export default {js_string(text)};\n{exported}"
+    return f"{BANNER}export default {_string(text)};\n{exported}"
 
 
 def index_module(names: Sequence[str]) -> str:
@@ -31,20 +26,21 @@ def index_module(names: Sequence[str]) -> str:
         *(f"  {symbol}," for symbol in bundles.values()),
         "};",
         "export default {",
-        *(f"  {js_string(name)}: {symbol}," for name, symbol in bundles.items()),
+        *(f"  {_string(name)}: {symbol}," for name, symbol in bundles.items()),
         "};\n",
     ]
     return BANNER + "\n".join(lines)
 
 
 def index_declarations(names: Sequence[str]) -> str:
+    """The .d.ts file of the index module."""
     bundles = camel_case_names(names)
     lines = [
         *(f"export declare const {symbol}: string;" for symbol in bundles.values()),
         "",
         "/** The uniforms of each bundle. */",
         "export interface Uniforms {",
-        *(f"  {js_string(name)}: import({_specifier(name)}).Uniforms;" for name in bundles),
+        *(f"  {_string(name)}: import({_specifier(name)}).Uniforms;" for name in bundles),
         "}",
         "",
         "declare const bundles: { readonly [name in keyof Uniforms]: string };",
@@ -65,4 +61,9 @@ def _specifier(name: str) -> str:
         cause = "has a backslash" if letter[0] == "\\" else "is not UTF-8"
         message = f"{name}.js could not be imported, because its name {cause}"
         raise failure(Code.USAGE, message, "rename the entry, or build without --emit js")
-    return js_string(f"./{url_path(name)}.js")
+    return _string(f"./{url_path(name)}.js")
+
+
+def _string(text: str) -> str:
+    """A literal that is ASCII, and that cannot end a <script> element."""
+    return re.sub(r"<(?=[/!])", r"\\u003c", json.dumps(text))

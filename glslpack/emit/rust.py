@@ -49,6 +49,6 @@ def read_items(module_text: str) -> dict[str, str]:
 
 
 def _string(text: str) -> str:
-    """An ASCII literal: rustc refuses a bare carriage return or change of writing direction."""
+    """An ASCII literal, since rustc refuses a raw carriage return or bidirectional control."""
     quoted = re.sub(r'["\\]', r"\\\g<0>", text)
     return '"' + re.sub(r"[^\t\n -~]", lambda letter: f"\\u{{{ord(letter[0]):x}}}", quoted) + '"'

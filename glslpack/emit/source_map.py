@@ -1,4 +1,4 @@
-"""A source map of version 3, from each token of a bundle to its place in the user's files."""
+"""A source map (version 3), from each token of a bundle to its segment in the user's files."""
 
 import json
 import re
@@ -18,7 +18,7 @@ def source_map(bundle: "Bundle") -> dict[str, Any]:
     """The map as JSON data. Its `sources` are real paths, and the first is the entry."""
     sources = {source.name: source for source in (*bundle.sources, bundle.entry.source)}
     by_name = {file.name: file for source in sources.values() for file in source.files}
-    indexes = {file.name: index for index, file in enumerate(bundle.entry.source.files)}
+    source_indexes = {file.name: index for index, file in enumerate(bundle.entry.source.files)}
     lines = bundle.text.split("\n")
     segments: list[list[str]] = [[] for _ in lines]
     line_index, last = LineIndex(bundle.text, first_line=0), (0, 0, 0, 0)
@@ -29,26 +29,26 @@ def source_map(bundle: "Bundle") -> dict[str, Any]:
         line, column = line_index.position(offset)
         if not segments[line]:
             last = (0, *last[1:])
-        place = (
+        segment = (
             _utf16_column(lines[line], column - 1),
-            indexes.setdefault(span.file, len(indexes)),
+            source_indexes.setdefault(span.file, len(source_indexes)),
             span.line - 1,
             _utf16_column(by_name[span.file].lines[span.line - 1], span.column - 1),
         )
-        segments[line].append("".join(_vlq(a - b) for a, b in zip(place, last, strict=True)))
-        last = place
+        segments[line].append("".join(_vlq(a - b) for a, b in zip(segment, last, strict=True)))
+        last = segment
     return {
         "version": 3,
-        "sources": [by_name[name].path for name in indexes],
-        "sourcesContent": [by_name[name].text for name in indexes],
+        "sources": [by_name[name].path for name in source_indexes],
+        "sourcesContent": [by_name[name].text for name in source_indexes],
         "names": [],
         "mappings": ";".join(map(",".join, segments)),
     }
 
 
-def map_file(data: Mapping[str, Any], file: str, from_map: Callable[[str], str]) -> str:
-    """The text of the .map beside the bundle `file`. `from_map` makes a real path relative."""
-    sources = (url_path(from_map(path)) for path in data["sources"])
+def map_file(data: Mapping[str, Any], file: str, relative_to_map: Callable[[str], str]) -> str:
+    """The text of the .map beside the bundle `file`."""
+    sources = (url_path(relative_to_map(path)) for path in data["sources"])
     # Without the "./", a colon in a name would make it a URL with a scheme.
     urls = [re.sub(r"^(?=[^/]*:[^/])", "./", source) for source in sources]
     head = {"version": 3, "x_generator": "glslpack", "file": file}
@@ -56,7 +56,7 @@ def map_file(data: Mapping[str, Any], file: str, from_map: Callable[[str], str])
 
 
 def _utf16_column(line: str, column: int) -> int:
-    return column if line.isascii() else len(line[:column].encode("utf-16-le", "replace")) // 2
+    return column if line.isascii() else len(line[:column].encode("utf-16-le", "resegment")) // 2
 
 
 def _vlq(number: int) -> str:

@@ -26,7 +26,7 @@ def declarations(interface: "Interface", mangled: Iterable[str] | None = None) -
         "export default source;",
         "",
         "/** The value that each uniform takes. A sampler takes a texture unit. */",
-        f"export type Uniforms = {_object(uniforms, '')};",
+        f"export type Uniforms = {_object_type(uniforms, '')};",
         "",
         "/** The names that getUniformLocation knows. */",
         "export type UniformName ="
@@ -34,7 +34,7 @@ def declarations(interface: "Interface", mangled: Iterable[str] | None = None) -
         + ";",
         "",
         "/** The members of each block. */",
-        f"export type Blocks = {_object(blocks, '')};\n",
+        f"export type Blocks = {_object_type(blocks, '')};\n",
     ]
     if mangled is not None:
         lines += [
@@ -46,7 +46,7 @@ def declarations(interface: "Interface", mangled: Iterable[str] | None = None) -
     return BANNER + "\n".join(lines)
 
 
-def _object(variables: Sequence["Variable"], indent: str) -> str:
+def _object_type(variables: Sequence["Variable"], indent: str) -> str:
     if not variables:
         return "Record<string, never>"  # "{}" would accept any name.
     inner = indent + "  "
@@ -62,7 +62,7 @@ def _type(variable: "Variable", indent: str) -> str:
     typed_array = _TYPED_ARRAYS.get(type.scalar or "", "Int32Array")
     element = "boolean" if type.scalar == "bool" else "number"
     if variable.members:
-        element = _object(variable.members, indent)
+        element = _object_type(variable.members, indent)
     elif type.components > 1:
         element = f"readonly [{', '.join([element] * type.components)}] | {typed_array}"
     for _ in variable.sizes:

@@ -1,4 +1,4 @@
-"""Places the comments that end lines, and moves the later lines of a comment with its first."""
+"""Aligns trailing comments, and moves the later lines of a block comment with its first."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from glslpack.format.indent import Indent
 from glslpack.format.lines import BLANKS, Line
 
 # Aligned comments may be up to this many lines apart.
-_REACH = 4
+_MAX_DISTANCE = 4
 
 
 class _Comment(NamedTuple):
@@ -20,7 +20,7 @@ class _Comment(NamedTuple):
 
 
 def comment_columns(lines: Sequence[Line], indent: Indent) -> dict[Line, int]:
-    """The new column of each comment that is aligned with one after code."""
+    """The new column of each comment that is aligned with a trailing comment."""
     columns: dict[Line, int] = {}
     for run in _runs(lines, indent):
         if len(run) > 1:
@@ -28,7 +28,7 @@ def comment_columns(lines: Sequence[Line], indent: Indent) -> dict[Line, int]:
             moved = run[0].column + indent.width(first.margin) - first.column
             ends = {indent.width(comment.line.code) for comment in run if comment.line.tokens}
             is_padded = any(comment.gap > 1 for comment in run if comment.line.tokens)
-            # Two spaces before every comment are a habit, and no column.
+            # Two spaces before every comment are the author's style, not an alignment.
             column = max(max(ends) + 1, moved if is_padded and ends != {moved - 2} else 0)
             columns |= {comment.line: column for comment in run}
     return columns
@@ -49,7 +49,7 @@ def with_comment(line: Line, column: int | None, indent: Indent) -> str:
 
 
 def without_trailing_blanks(text: str) -> str:
-    """Lines without blanks at their ends, unless those keep a backslash from continuing one."""
+    """Strips the end of each line, unless the line would then end in a backslash."""
     if "\n" in text:
         has_blanks = " \n" in text or "\t\n" in text or text[-1] in BLANKS
         return "\n".join(map(without_trailing_blanks, text.split("\n"))) if has_blanks else text
@@ -62,7 +62,7 @@ def _before_comment(line: Line) -> str:
 
 
 def _runs(lines: Sequence[Line], indent: Indent) -> Iterator[list[_Comment]]:
-    """The runs of comments in one column, each beginning with a comment after code."""
+    """The runs of comments that share a column. Each run begins with a trailing comment."""
     runs: dict[int, list[_Comment]] = {}
     for position, line in enumerate(line for line in lines if line.text.strip(BLANKS)):
         if not line.comment or line.is_verbatim or not (line.tokens or line.column):
@@ -71,7 +71,7 @@ def _runs(lines: Sequence[Line], indent: Indent) -> Iterator[list[_Comment]]:
         column = indent.width(before)
         comment = _Comment(line, position, column, column - indent.width(before.rstrip(BLANKS)))
         run = runs.get(comment.column)
-        if run and _goes_on(run, comment):
+        if run and _extends(run, comment):
             run.append(comment)
         elif line.tokens:
             if run:
@@ -80,11 +80,11 @@ def _runs(lines: Sequence[Line], indent: Indent) -> Iterator[list[_Comment]]:
     yield from runs.values()
 
 
-def _goes_on(run: list[_Comment], comment: _Comment) -> bool:
+def _extends(run: list[_Comment], comment: _Comment) -> bool:
     last = run[-1]
     if not comment.line.tokens:
         return comment.line.number == last.line.number + 1
-    reach = _REACH if max(comment.gap, last.gap) > 1 else 1
+    reach = _MAX_DISTANCE if max(comment.gap, last.gap) > 1 else 1
     return comment.position - last.position <= reach
 
 

@@ -1,10 +1,10 @@
-"""The formatter's one exception."""
+"""The error for text that cannot be formatted."""
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
 
 
 class FormatError(Exception):
-    """Text that cannot be formatted: the line at fault, counted from 1, and the cause."""
+    """Why a text cannot be formatted, and at which line, counted from 1."""
 
     def __init__(self, line: int, cause: str, help: str = "mend that, or exclude the file") -> None:
         super().__init__(line, cause, help)

@@ -1,4 +1,4 @@
-"""Formats a file or a string: from its text as it is saved to proved edits."""
+"""Formats the text of a file or a string, keeping its line ends, byte order mark and splices."""
 
 import bisect
 import itertools
@@ -9,20 +9,18 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from glslpack.format.errors import FormatError
-from glslpack.format.host_texts import HostTexts, host_texts
+from glslpack.format.host_texts import host_texts
 from glslpack.format.indent import DEFAULT_INDENT, Indent
-from glslpack.format.layout import FormattedLines, Kept, format_lines
+from glslpack.format.layout import lay_out
 from glslpack.format.proof import prove
 from glslpack.format.splices import mask_splices, unmask
 from glslpack.hosts import UserHosts
-from glslpack.source.encoding import ESCAPED_BYTE, LINE_END, TRAIL_BYTE, decode, encode, line_starts
+from glslpack.source.encoding import ESCAPED_BYTE, LINE_END, TRAIL_BYTE, line_starts
 from glslpack.syntax.origins import Extent
-from glslpack.syntax.outline import OutlinePiece, outline
 from glslpack.syntax.tokens import unclosed_comment_in
 
 _BOM = "\ufeff"
 _CONFLICT = re.compile(r"<{7}(?<![^\n]<{7}) ")
-_MAX_ATTEMPTS = 8
 
 
 class TextEdit(NamedTuple):
@@ -40,31 +38,20 @@ class _Lines(NamedTuple):
     new: list[str]
 
 
-def format_bytes(
-    data: bytes,
-    indent: Indent = DEFAULT_INDENT,
-    *,
-    hosts: UserHosts = (),
-    sought: Collection[str] = (),
-) -> bytes:
-    """A formatted file, with its own line ends and encoding. Raises FormatError."""
-    return encode(format_text(decode(data), indent, hosts=hosts, sought=sought))
-
-
 def format_text(
     text: str,
     indent: Indent = DEFAULT_INDENT,
     *,
-    lines: Container[int] | None = None,
     hosts: UserHosts = (),
     sought: Collection[str] = (),
+    is_string: bool = False,
 ) -> str:
-    """A file's text, formatted whole or only in some `lines`, counted from 1.
+    """Formats a file, or the text between a string's quotes at the string's own indentation.
 
-    The texts of the config's own `hosts` are kept too, and those `sought` by the application.
-    Raises FormatError.
+    `hosts` are the config's own hosts, and `sought` has the texts that the application searches
+    for. Formatting neither makes nor breaks a text that is searched for. Raises FormatError.
     """
-    return "".join(_formatted(text, indent, hosts, sought, lines).new)
+    return "".join(_formatted(text, indent, hosts, sought, is_string=is_string).new)
 
 
 def format_edits(
@@ -75,7 +62,7 @@ def format_edits(
     hosts: UserHosts = (),
     sought: Collection[str] = (),
 ) -> list[TextEdit]:
-    """What `format_text` does, as the smallest edit to each line, in order."""
+    """The smallest edit to each line that formats a file, or only its `lines`, counted from 1."""
     edits, offset = [], 0
     for old, new in zip(*_formatted(text, indent, hosts, sought, lines), strict=True):
         if old != new:
@@ -88,26 +75,12 @@ def format_edits(
     return edits
 
 
-def format_string(
-    text: str,
-    indent: Indent = DEFAULT_INDENT,
-    *,
-    hosts: UserHosts = (),
-    sought: Collection[str] = (),
-) -> str:
-    """The text between a string's quotes, formatted at the string's own indentation.
-
-    Raises FormatError.
-    """
-    return "".join(_formatted(text, indent, hosts, sought, None, is_string=True).new)
-
-
 def _formatted(
     saved: str,
     indent: Indent,
-    user_hosts: UserHosts,
+    hosts: UserHosts,
     sought: Collection[str],
-    wanted: Container[int] | None,
+    selection: Container[int] | None = None,
     is_string: bool = False,
 ) -> _Lines:
     bom = _BOM * (not is_string and saved.startswith(_BOM))
@@ -120,16 +93,15 @@ def _formatted(
     text = "\n".join(old) + "\n"
     _refuse_unreadable(text)
 
-    hosts, pieces, last = host_texts(user_hosts), outline(text), len(old) - 1
-    kept = Kept({*hosts.comment_lines(text), *_lines_in_splices(saved, splices)}, set())
+    last, verbatim = len(old) - 1, set(_lines_in_splices(saved, splices))
     if is_string:
-        kept.verbatim.update([0] if old[last].strip() else [0, last])
-    skipped = [n for n in range(len(old)) if n + 1 not in wanted] if wanted is not None else []
-    new, empty = _lay_out_for_hosts(pieces, old, indent, hosts, sought, kept, is_string, skipped)
+        verbatim.update([0] if old[last].strip() else [0, last])
+    skipped = [] if selection is None else [n for n in range(len(old)) if n + 1 not in selection]
+    new, empty = lay_out(old, indent, host_texts(hosts), sought, verbatim, skipped, is_string)
     if is_string:
         new[last] = new[last].rstrip(" \t") + old[last][len(old[last].rstrip(" \t")) :]
     # `__LINE__` must keep its value.
-    dropped = set() if "__LINE__" in text else _surplus(empty, last, is_string) - set(skipped)
+    dropped = set() if "__LINE__" in text else _surplus_lines(empty, last, is_string) - set(skipped)
     if new != old or dropped:
         prove(text, "\n".join([line for n, line in enumerate(new) if n not in dropped]) + "\n")
 
@@ -176,43 +148,7 @@ def _lines_in_splices(text: str, splices: Sequence[Extent]) -> Iterable[int]:
     )
 
 
-def _lay_out_for_hosts(
-    pieces: Sequence[OutlinePiece],
-    old: list[str],
-    indent: Indent,
-    hosts: HostTexts,
-    sought: Collection[str],
-    kept: Kept,
-    is_string: bool,
-    skipped: Sequence[int],
-) -> FormattedLines:
-    """Formats the lines, and tries again without those changes that a search would notice."""
-    places = {text: _lines_with(text, old) for text in sought}
-    kept.verbatim.update(*(numbers for text, numbers in places.items() if "\n" in text))
-    for _ in range(_MAX_ATTEMPTS):
-        layout = format_lines(pieces, indent, hosts, kept, is_string)
-        for number in skipped:
-            layout.texts[number] = old[number]
-        if layout.texts == old:
-            return layout
-        disturbed = hosts.disturbed_lines(old, layout.texts)
-        for text, numbers in places.items():
-            disturbed |= numbers ^ _lines_with(text, layout.texts)
-        if not disturbed:
-            return layout
-        kept.verbatim.update(disturbed & kept.indent_only)
-        kept.indent_only.update(disturbed)
-    raise FormatError(min(disturbed) + 1, "formatting would change a text that is searched for")
-
-
-def _lines_with(text: str, lines: Sequence[str]) -> set[int]:
-    """The numbers of the lines that hold a text, or a part of one that has line ends."""
-    size = text.count("\n") + 1
-    firsts = (n for n in range(len(lines) - size + 1) if text in "\n".join(lines[n : n + size]))
-    return {first + offset for first in firsts for offset in range(size)}
-
-
-def _surplus(empty: set[int], last: int, is_string: bool) -> set[int]:
+def _surplus_lines(empty: set[int], last: int, is_string: bool) -> set[int]:
     """The empty lines that follow another, and those at either end of a file."""
     surplus = {number for number in empty if number - 1 in empty}
     if not is_string:

@@ -1,4 +1,4 @@
-"""The texts that any host looks for in a shader, which formatting must neither make nor break."""
+"""The texts that hosts search a shader for, which formatting must neither make nor break."""
 
 import functools
 import itertools
@@ -21,7 +21,7 @@ _Pairs = dict[int, tuple[str, str]]
 
 
 class HostTexts:
-    """What all hosts read as text, since a file is formatted without knowing its own."""
+    """The patterns and texts of every host, since the formatter does not know a file's host."""
 
     def __init__(self, hosts: Sequence[Host], evidence: Sequence[tuple[str, Evidence]]) -> None:
         self._pragmas = {
@@ -29,9 +29,10 @@ class HostTexts:
             for host in hosts
             if host.verbatim_pragmas
         }
-        self._lines = _searches(text for host in hosts for text in host.verbatim_lines.values())
-        self._marks = _searches(sign.pattern for _, sign in evidence)
-        self._own_lines = [_own_lines(host, evidence) for host in hosts]
+        lines = (pattern for host in hosts for pattern in host.verbatim_lines.values())
+        self._verbatim_lines = _searches(lines)
+        self._evidence = _searches(sign.pattern for _, sign in evidence)
+        self._by_host = [_lines_and_detector(host, evidence) for host in hosts]
         self._texts = {text for host in hosts for text in host.searched_texts if " " in text}
         rules = dict.fromkeys(rule for host in hosts for rule in host.text_rules.values())
         self._rules = [(_search(rule.pattern), rule.sees_comments) for rule in rules]
@@ -45,13 +46,13 @@ class HostTexts:
         """The pragma or token that ends the verbatim code which a pragma opens; else ""."""
         if pragma.subject in self._pragmas:
             return self._pragmas[pragma.subject]
-        is_read = any(search(pragma.text) for search in self._lines)
+        is_read = any(search(pragma.text) for search in self._verbatim_lines)
         return "}" if is_read and pragma.argument == pragma.subject else ""
 
     def comment_lines(self, text: str) -> range:
-        """The lines of a comment at the top that marks a shader as a host's, which reads it."""
+        """The lines of a header comment that a host reads, such as ISF's JSON."""
         comment = _TOP_COMMENT.match(text)
-        found = (search(comment[0]) for search in self._marks) if comment else ()
+        found = (search(comment[0]) for search in self._evidence) if comment else ()
         if comment and any(mark and mark.start() == 0 for mark in found):
             return range(text.count("\n", 0, comment.start(1)), comment[0].count("\n") + 1)
         return range(0)
@@ -63,23 +64,23 @@ class HostTexts:
             return set()
         old, new = "\n".join(before), "\n".join(after)
         pairs = {number: (before[number], after[number]) for number in changed}
-        disturbed = {*self._read_lines(pairs, old), *self._lines_with_texts(pairs, old, new)}
+        disturbed = {*self._verbatim_among(pairs, old), *self._lines_with_texts(pairs, old, new)}
         for match in () if disturbed else self._differences(old, new):
             first = match.string.count("\n", 0, match.start())
             spanned = changed.intersection(range(first, first + match[0].count("\n") + 1))
-            place = _place(match)
-            causes = {n for n in spanned if (place in before[n]) != (place in after[n])}
+            subject = _subject(match)
+            causes = {n for n in spanned if (subject in before[n]) != (subject in after[n])}
             disturbed |= causes or spanned
         return disturbed
 
-    def _read_lines(self, pairs: _Pairs, text: str) -> Iterator[int]:
-        """The lines that a host reads in only one form, and all that the file's own host reads."""
+    def _verbatim_among(self, pairs: _Pairs, text: str) -> Iterator[int]:
+        """The lines that a host would start or stop matching, or that the file's host reads."""
         olds, news = zip(*pairs.values(), strict=True)
-        for search in self._lines:
+        for search in self._verbatim_lines:
             was, now = (list(map(bool, map(search, lines))) for lines in (olds, news))
             yield from itertools.compress(pairs, map(operator.ne, was, now))
             # A minified bundle has such a line as it is written.
-            if any(was) and any(search in own and shows(text) for own, shows in self._own_lines):
+            if any(was) and any(search in own and detect(text) for own, detect in self._by_host):
                 read = itertools.compress(pairs.items(), was)
                 yield from (number for number, (old, new) in read if old.strip() != new.strip())
 
@@ -91,13 +92,13 @@ class HostTexts:
                 yield from (n for n, (a, b) in pairs.items() if bool(search(a)) != bool(search(b)))
 
     def _differences(self, old: str, new: str) -> Iterator[re.Match[str]]:
-        """What a host finds in only one of two texts. A fault that is mended does not count."""
+        """The matches in only one of two texts, except for faults that formatting corrects."""
         code = blank_comments(new)
         for search, sees_comments in self._rules:
             fault = search(new if sees_comments else code)
             if fault and not search(old if sees_comments else blank_comments(old)):
                 yield fault
-        for search in self._marks:
+        for search in self._evidence:
             was, now = search(old), search(new)
             if (match := was or now) and not (was and now):
                 yield match
@@ -106,9 +107,9 @@ class HostTexts:
         yield from (match for match in (*before, *after) if match[0] in lone)
 
     def _is_refused_without(self, wanted: str, text: str) -> bool:
-        """Whether a host refuses a shader because it has other spaces in a text that is wanted."""
+        """Whether a host refuses the shader for misspacing `wanted`, as in `void  main`."""
         faults = (search(text) for search, _ in self._rules if wanted not in text)
-        return any(fault and _place(fault).split() == wanted.split() for fault in faults)
+        return any(fault and _subject(fault).split() == wanted.split() for fault in faults)
 
 
 @functools.lru_cache(maxsize=8)
@@ -119,17 +120,17 @@ def host_texts(user_hosts: UserHosts = ()) -> HostTexts:
     return HostTexts(hosts, all_evidence(user_hosts))
 
 
-def _own_lines(
+def _lines_and_detector(
     host: Host, evidence: Iterable[tuple[str, Evidence]]
 ) -> tuple[list[_Search], Callable[[str], bool]]:
-    """The patterns for the lines that a host reads, and a test of whether a text is for it."""
+    """The patterns for the lines that a host reads, and a test of whether a shader is for it."""
     marks = [sign.pattern for name, sign in evidence if name == host.name]
     signs = _searches([*marks, host.stage_macro and rf"\b{re.escape(host.stage_macro)}\b"])
     return _searches(host.verbatim_lines.values()), lambda text: any(sign(text) for sign in signs)
 
 
-def _place(match: re.Match[str]) -> str:
-    """The text that a pattern is about: its first group, if it has one."""
+def _subject(match: re.Match[str]) -> str:
+    """A match's first group, or else all of it."""
     return (match.lastindex and match[1]) or match[0]
 
 
@@ -148,7 +149,7 @@ def _search(pattern: str) -> _Search:
     search = re.compile(pattern).search
     if (unanchored := _ANCHOR.sub(r"\1", pattern)) == pattern:
         return search
-    # Without its anchor, a pattern passes over a text that lacks its start many times as fast.
+    # The pattern without its anchor rules out most texts many times as fast.
     screen = re.compile(unanchored).search
     return lambda text: screen(text) and search(text)
 

@@ -1,4 +1,4 @@
-"""One level of indentation, and what .editorconfig says of it."""
+"""The indentation setting, which comes from .editorconfig."""
 
 import os
 from typing import NamedTuple

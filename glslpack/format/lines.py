@@ -1,4 +1,4 @@
-"""Splits text into lines of tokens, in which the later steps note what they find."""
+"""Splits text into lines of tokens, which the later steps annotate."""
 
 import itertools
 import re
@@ -21,7 +21,10 @@ _SPACED_OR_SPLICED = re.compile(rf"([{BLANKS}]*+)({_SPLICED_WORD}|{_LEXEME})", r
 
 @dataclass(eq=False, slots=True)
 class Line:
-    """A line of code, a comment, a directive or nothing. A comment or directive may go on below."""
+    """A line of code, a comment, a directive or an empty line.
+
+    A block comment or a continued directive makes one `Line` of several lines of text.
+    """
 
     number: int
     """Counted from 0."""
@@ -38,11 +41,11 @@ class Line:
     is_verbatim: bool = False
     roles: list[Role] = field(default_factory=list)
     level: int = 0
-    """How many times it is indented, unless it is in a group."""
+    """The indentation level. A line in a group does not use it."""
     group: "Group | None" = None
-    """The statement or bracket that it continues."""
-    leader: "Line | None" = None
-    """The line whose indentation it takes, as an `#endif` takes that of its `#if`."""
+    """The statement or bracket that the line continues."""
+    if_line: "Line | None" = None
+    """For an `#elif`, `#else` or `#endif`: its `#if`, whose indentation it takes."""
 
     margin: str = ""
     """The new indentation."""
@@ -89,16 +92,17 @@ class Line:
 
 @dataclass(eq=False, slots=True)
 class Group:
-    """A statement or a bracket that goes on over several lines."""
+    """A statement or a bracket that spans several lines."""
 
     opener: Line
+    """The line on which the group begins."""
     start: int
     """The index in `opener` of the statement's first token, or of the token after the bracket."""
     base: Line
-    """The line from which its rows hang: `opener`, unless that ends an earlier bracket."""
+    """The line that the rows are indented from: `opener`, or the base of a bracket it closes."""
     is_bracket: bool
     rows: list[Line] = field(default_factory=list)
-    """The later lines that begin directly in it, but not with its closing bracket."""
+    """The continuation lines, except those in inner brackets or led by the closing bracket."""
     is_table: bool = False
     opener_is_row: bool = False
     """Whether the tokens from `start` on are the first row of the table."""

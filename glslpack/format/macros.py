@@ -1,4 +1,4 @@
-"""What the macros that a file defines do to its nesting."""
+"""Classifies a file's macros by their effect on nesting."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from enum import Enum, auto
 from glslpack.format.lines import Line
 
 HEADER_KEYWORDS = frozenset({"if", "for", "while", "switch"})
-_MAY_MATTER = re.compile(r"[{};]|\b(?:if|while|switch)\b")
+_STATEMENT_SIGN = re.compile(r"[{};]|\b(?:if|while|switch)\b")
 
 
 class MacroKind(Enum):
@@ -26,8 +26,8 @@ def macro_kinds(lines: Iterable[Line]) -> dict[str, MacroKind]:
     """The kind of each macro that is more than an expression."""
     kinds = {}
     for define in (line.directive for line in lines if line.directive):
-        may_matter = define.name == "define" and _MAY_MATTER.search(define.argument)
-        if may_matter and (macro := define.macro) and macro.body and (kind := _kind(macro.body)):
+        has_sign = define.name == "define" and _STATEMENT_SIGN.search(define.argument)
+        if has_sign and (macro := define.macro) and macro.body and (kind := _kind(macro.body)):
             kinds[macro.name] = kind
     return kinds
 

@@ -15,16 +15,16 @@ def set_margins(lines: Sequence[Line], indent: Indent, base: str) -> None:
     """Indents each line. The top level gets `base`."""
     continuations: dict[Group, Continuation] = {}
     base_column = indent.width(base)
-    # Settings may be indented so that a `//` before one does not move it.
+    # A `#define` may be indented by two, to line up with a commented-out `//#define`.
     has_toggles = any(line.comment.startswith("//#define") for line in lines)
     for line in lines:
-        # A directive that is written at the left edge, or at its string's, stays there.
-        is_at_edge = line.directive and not line.leader and line.column <= base_column
+        # A directive at the left edge of the file or string stays there.
+        is_at_edge = line.directive and not line.if_line and line.column <= base_column
         is_toggle = has_toggles and not line.level and line.text.startswith("  #define")
         if line.is_verbatim or is_at_edge or is_toggle:
             line.margin = line.written_margin
-        elif line.leader:
-            line.margin = line.leader.margin
+        elif line.if_line:
+            line.margin = line.if_line.margin
         elif line.group:
             line.margin = line.group.base.margin + indent.unit
         else:

@@ -1,4 +1,4 @@
-"""Gives each line its level, reading every arm of a conditional from the same start."""
+"""Gives each line its level. Every branch of an `#if` starts from the nesting before it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from glslpack.format.statements import MAX_DEPTH, Block, NestingState
 from glslpack.syntax.outline import BRANCHES, OPENERS, Directive
 from glslpack.syntax.preprocessor import sole_test
 
-# These do not stand at the level of a statement, so their indentation tells nothing of an arm's.
+# These do not stand at the level of a statement, so they do not show how a branch is indented.
 _OUTDENTED = frozenset({"{", "}", "else", "case", "default"})
 
 
@@ -20,11 +20,11 @@ class _Conditional:
 
     line: Line
     before: NestingState
-    level: int
-    """The levels that the arms around it add."""
+    extra_levels: int
+    """The indentation levels that the enclosing branches add."""
     may_indent: bool
     ends: list[NestingState] = field(default_factory=list)
-    """The nesting at the end of each arm that can be compiled."""
+    """The nesting at the end of each branch that can be compiled."""
 
 
 def find_nesting(lines: Sequence[Line], margin: int) -> None:
@@ -41,18 +41,19 @@ class _Nesting:
         self._margin = margin
         self._state = NestingState(macro_kinds(lines), [Block(None, -1, margin)])
         self._open: list[_Conditional] = []
-        self._added = 0
+        self._extra_levels = 0
         self._unbalanced: _Conditional | None = None
-        """A conditional of one arm that opened or closed a bracket, if no code has followed."""
+        """A conditional of one branch that opened or closed a bracket, if no code has followed."""
 
     def run(self) -> None:
         for index, line in enumerate(self._lines):
             if line.tokens:
                 self._state.read(line)
-                line.level += self._added
+                line.level += self._extra_levels
                 self._unbalanced = None
             elif not line.is_empty:
-                line.level, line.group = self._state.next_level + self._added, self._state.group
+                line.level = self._state.next_level + self._extra_levels
+                line.group = self._state.group
                 if line.directive:
                     self._directive(index, line, line.directive)
         self._state.finish()
@@ -62,18 +63,18 @@ class _Nesting:
             if len(self._open) == MAX_DEPTH:
                 raise FormatError(line.number + 1, f"#if is nested over {MAX_DEPTH} deep")
             self._rewind_for_opposite(line, directive)
-            state = self._state
-            self._open.append(_Conditional(line, state, self._added, self._may_indent(line)))
-            self._begin_arm(index, directive)
+            may_indent = self._may_indent(line)
+            self._open.append(_Conditional(line, self._state, self._extra_levels, may_indent))
+            self._begin_branch(index, directive)
         elif self._open and (directive.name in BRANCHES or directive.name == "endif"):
             conditional = self._open[-1]
-            line.leader = conditional.line
+            line.if_line = conditional.line
             if self._state.is_lenient == conditional.before.is_lenient:
                 conditional.ends.append(self._state)
             if directive.name == "endif":
                 self._end(self._open.pop())
             else:
-                self._begin_arm(index, directive)
+                self._begin_branch(index, directive)
 
     def _may_indent(self, line: Line) -> bool:
         """Whether an `#if` is written in line with the code around it."""
@@ -82,15 +83,15 @@ class _Nesting:
             return False
         return line.column >= block.column and (line.column > self._margin or line.level == 0)
 
-    def _begin_arm(self, index: int, directive: Directive) -> None:
+    def _begin_branch(self, index: int, directive: Directive) -> None:
         conditional = self._open[-1]
         self._state = conditional.before.copy()
         self._state.is_lenient |= directive.name in ("if", "elif") and directive.argument == "0"
         indents = conditional.may_indent and self._is_indented(index, conditional.line)
-        self._added = conditional.level + indents
+        self._extra_levels = conditional.extra_levels + indents
 
     def _is_indented(self, index: int, opener: Line) -> bool:
-        """Whether the arm below a line is written further right than its `#if`."""
+        """Whether the branch below a line is written further right than its `#if`."""
         for below in range(index + 1, len(self._lines)):
             line = self._lines[below]
             if line.directive and line.directive.name in (*BRANCHES, "endif"):
@@ -100,10 +101,10 @@ class _Nesting:
         return False
 
     def _end(self, conditional: _Conditional) -> None:
-        """Continues from the arm that changes the depth most. A later `#if` is to undo that."""
+        """Continues from the branch that changes the depth most, which a later `#if` undoes."""
         before = conditional.before
         state = max(conditional.ends, key=lambda end: abs(end.depth - before.depth), default=before)
-        self._state, self._added = state, conditional.level
+        self._state, self._extra_levels = state, conditional.extra_levels
         if state.depth == before.depth:
             state.blocks[-1].column = before.blocks[-1].column
         elif len(state.blocks) > 1:

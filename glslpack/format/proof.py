@@ -14,7 +14,7 @@ _PARTS = re.compile(f"({COMMENT.pattern})", re.DOTALL)
 def prove(before: str, after: str) -> None:
     """Raises FormatError unless two texts have the same tokens, directives and comments.
 
-    Both are read as the preprocessor reads them, and not by the formatter's own lines.
+    Both are read as the preprocessor reads them, independently of the formatter's lexer.
     """
     (old_code, old_comments), (new_code, new_comments) = _split(before), _split(after)
     old_lines, new_lines = _lines(old_code), _lines(new_code)

@@ -1,4 +1,4 @@
-"""What a token does, as far as that decides the white space around it.
+"""The roles of tokens, which decide the white space around them.
 
 These are plain constants, since looking up an enum's member is slow for a loop over tokens.
 """

@@ -25,22 +25,23 @@ from glslpack.syntax.tokens import is_number
 
 _OPERAND_STARTS = (WORD, KEYWORD, PREFIX, BEGIN)
 
+# These stops lie inside a token or at its end, and the others at its start.
 _INNER_STOPS = frozenset({"last digit", "point", "flush right", "assignment's end"})
 
 _Path = tuple[int, int, int]
 """Where a token is in its line: the open brackets, and the separators and operators before it."""
 Stop = tuple[int, str, _Path]
-"""A column of the text, and the kind of token that stands in it."""
+"""A place at which tokens of several rows can align: a column, a kind of token and a path."""
 
 
 class Row:
-    """A line, from its token `start` on, as it may be part of a table."""
+    """A candidate row of a table: a line, from its token `start` on."""
 
     def __init__(self, line: Line, position: int, indent: Indent, start: int = 0) -> None:
         self.line, self.position, self.start = line, position, start
         self._indent = indent
         self.padding = 0
-        """How far it is indented beyond the other rows."""
+        """How far the row is indented beyond the leftmost row."""
 
     @cached_property
     def columns(self) -> list[int]:
@@ -139,7 +140,7 @@ class Row:
                 yield index
 
     def odd_gaps(self) -> Iterator[int]:
-        """The tokens before which only a table explains the white space, as no style has it."""
+        """The tokens after a gap that no common style has, and only a table would explain."""
         line = self.line
         if line.gaps == line.spaces:
             return

@@ -44,7 +44,7 @@ def set_spaces(line: Line) -> None:
 
 
 def _gap_matters(line: Line, index: int) -> bool:
-    """Whether it makes a difference if a token touches the one before it."""
+    """Whether adding or removing the gap before a token could change the meaning."""
     left, right = line.tokens[index - 1 : index + 1]
     if not line.spaces[index]:
         is_spliced = left[-1] == MASK and right in "(["

@@ -1,4 +1,4 @@
-"""Hides the text that another language fills in, such as `${count}` or `{{ name }}`."""
+"""Masks splices: the text that another language fills in, such as `${count}` or `{{ name }}`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,9 +7,9 @@ from glslpack.syntax.origins import Extent
 from glslpack.syntax.tokens import COMMENT
 
 MASK = "$"
-"""What stands for each character of a splice. It counts as a letter."""
+"""Replaces each character of a splice, and counts as a letter."""
 
-_SIGN = re.compile(r"\{(?:[{%\w]|(?<=\$\{))|<%|\{:|--[- ]")
+_SPLICE_HINT = re.compile(r"\{(?:[{%\w]|(?<=\$\{))|<%|\{:|--[- ]")
 _SPLICE = re.compile(
     rf"(?P<comment>{COMMENT.pattern})|(?P<nested>\$\{{)"
     r"|\{\{[^{};\n]*\}\}|\{%[^{\n]*?%\}|<%[^<\n]*?%>"
@@ -26,7 +26,7 @@ def mask_splices(text: str, known: Iterable[Extent] = ()) -> tuple[str, list[Ext
     """`text` with its splices and the `known` ranges masked, and all of those ranges."""
     extents = sorted(known)
     text = _masked(text, extents)
-    found = list(_splices_in(text)) if _SIGN.search(text) else []
+    found = list(_splices_in(text)) if _SPLICE_HINT.search(text) else []
     return _masked(text, found), extents + found
 
 

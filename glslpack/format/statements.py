@@ -44,7 +44,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STATEMENT_TOKENS = frozenset({";", "else", "do", "?", ":"})
 _BRACKETS_AND_SIGNS = frozenset({*"()[]{}+-", "++", "--"})
 _LABELS = ("case", "default")
-# Authors may write these one below the other, as the loops over a grid.
+# The second of each pair may be written unindented below the first, as in loops over a grid.
 _STACKED = (("for", "for"), ("else", "if"))
 
 
@@ -78,7 +78,7 @@ class Block:
     ended: tuple[Header, ...] = ()
     """The headers of the last statement, to which an `else` may yet belong."""
     statement: Group | None = None
-    conditionals: int = 0
+    open_ternaries: int = 0
     """The number of `?` in the statement that still lack their `:`."""
 
 
@@ -89,12 +89,12 @@ class NestingState:
     macros: Mapping[str, MacroKind]
     blocks: list[Block]
     brackets: list[Bracket] = field(default_factory=list)
+    # The level and the written column of the last line that began a statement.
     level: int = 0
     column: int = 0
-    """With `level`, where the last line that began a statement stands."""
+    # The last token that was read, and its role.
     token: str = ";"
     role: Role = SEPARATOR
-    """With `token`, the last token that was read."""
     is_lenient: bool = False
     """Whether the text is never compiled, so that its brackets need not match."""
     _base: Line | None = None
@@ -188,7 +188,7 @@ class NestingState:
         return (first, self.token) == ("{", ":") or (first == "break" and is_after_brace)
 
     def _continues(self, line: Line, first: str) -> bool:
-        """Whether a line goes on with the statement above it, which has no semicolon yet."""
+        """Whether a line continues the statement above it, which has no semicolon yet."""
         if first in ("{", "}"):
             return first == "{" and self.token == "="
         if self.role not in _OPERAND_ENDS:
@@ -200,11 +200,11 @@ class NestingState:
         return is_type and line.tokens[1:2] in (["="], [","])
 
     def _end_without_semicolon(self, line: Line, first: str, statement: Group) -> None:
-        """Ends what a macro stands for, or the part of a declaration that is above its brace."""
+        """Ends a statement that lacks a `;`: a macro's call, or a header above its brace."""
         block = self.blocks[-1]
         name = statement.opener.tokens[statement.start]
         kind = self.macros.get(name)
-        # Of a macro from another file, only the author's indentation tells.
+        # A macro from another file is a header if the author indented the next line.
         is_header = kind is MacroKind.HEADER or (
             not kind and block.line and name != "[" and line.column > self.column > 0
         )
@@ -227,9 +227,9 @@ class NestingState:
         elif not block.statement:
             block.statement = Group(line, index, self._base or line, is_bracket=False)
         elif token == "?":
-            block.conditionals += 1
-        elif token == ":" and block.conditionals:
-            block.conditionals -= 1
+            block.open_ternaries += 1
+        elif token == ":" and block.open_ternaries:
+            block.open_ternaries -= 1
         elif token == ":" and block.statement.opener.tokens[block.statement.start] in _LABELS:
             self._end_statement()
             block.has_labels = bool(block.line)
@@ -301,7 +301,7 @@ class NestingState:
     def _end_statement(self) -> None:
         block = self.blocks[-1]
         block.ended, block.headers = block.headers, ()
-        block.statement, block.conditionals = None, 0
+        block.statement, block.open_ternaries = None, 0
 
     def _limit_depth(self, line: Line) -> None:
         if self.depth > MAX_DEPTH:

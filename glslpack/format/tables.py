@@ -11,10 +11,10 @@ from glslpack.format.rows import Row, Stop
 from glslpack.syntax.tokens import is_number
 
 # Aligned rows may be up to this many lines apart.
-_REACH = 3
+_MAX_DISTANCE = 3
 _MAX_ROUNDS = 8
-# Where this share of the lines has odd gaps outside tables, many columns are there by chance.
-_UNTIDY = 0.2
+# If more than this share of lines has odd gaps outside tables, tokens often align by chance.
+_UNTIDY_SHARE = 0.2
 
 
 class _Cell(NamedTuple):
@@ -27,7 +27,7 @@ _Table = dict[Row, int]
 
 
 def keep_tables(lines: Sequence[Line], indent: Indent) -> None:
-    """Keeps the spaces in each table among lines of code, and marks the groups that are one."""
+    """Keeps the spaces that align each table, and marks the groups that are tables."""
     rows = [Row(line, position, indent) for position, line in enumerate(lines)]
     runs = _runs_of_rows(rows, indent)
     tables = [_table(run, is_strict=False) for _, run in runs]
@@ -45,7 +45,7 @@ def keep_tables(lines: Sequence[Line], indent: Indent) -> None:
 
 
 def _runs_of_rows(rows: list[Row], indent: Indent) -> list[tuple[Group | None, list[Row]]]:
-    """The rows that move together, and so can stay aligned: statements, or those of a group."""
+    """The sets of rows that are indented together: statements of a level, or a group's rows."""
     statements: dict[tuple[int, int], list[Row]] = defaultdict(list)
     groups: dict[Group, None] = {}
     for row in rows:
@@ -70,7 +70,7 @@ def _rows_of(group: Group, indent: Indent) -> list[Row]:
 def _is_untidy(rows: list[Row], tables: list[_Table]) -> bool:
     aligned = {row.line for table in tables for row in table}
     others = (row for row in rows if row.line not in aligned and not row.line.is_verbatim)
-    return sum(any(row.odd_gaps()) for row in others) > _UNTIDY * len(rows)
+    return sum(any(row.odd_gaps()) for row in others) > _UNTIDY_SHARE * len(rows)
 
 
 def _end_of_kept(line: Line, last: int) -> int:
@@ -80,7 +80,7 @@ def _end_of_kept(line: Line, last: int) -> int:
 
 
 def _table(rows: list[Row], is_strict: bool) -> _Table:
-    """The rows that are aligned on purpose. One with many odd gaps is aligned only by chance."""
+    """The rows that are aligned on purpose. A row with many odd gaps is aligned by chance."""
     for _ in range(_MAX_ROUNDS):
         columns = list(_columns(rows))
         cells = {cell for column in columns if _is_deliberate(column) for cell in column}
@@ -108,18 +108,20 @@ def _columns(rows: list[Row]) -> Iterator[list[_Cell]]:
                 if (row, stop) not in seen:
                     column = [
                         _Cell(row, token),
-                        *_run(rows, at, -1, stop),
-                        *_run(rows, at, 1, stop),
+                        *_cells_at(rows, at, -1, stop),
+                        *_cells_at(rows, at, 1, stop),
                     ]
                     seen.update((cell.row, stop) for cell in column)
                     if len(column) > 1:
                         yield column
 
 
-def _run(rows: list[Row], at: int, step: int, stop: Stop) -> Iterator[_Cell]:
-    """The cells at a stop in the rows above or below one."""
+def _cells_at(rows: list[Row], at: int, step: int, stop: Stop) -> Iterator[_Cell]:
+    """The cells at a stop in the rows above (`step` is -1) or below the row `at`."""
     last = rows[at]
-    while 0 <= (at := at + step) < len(rows) and abs(rows[at].position - last.position) <= _REACH:
+    while 0 <= (at := at + step) < len(rows):
+        if abs(rows[at].position - last.position) > _MAX_DISTANCE:
+            return
         if (token := rows[at].token_at(stop)) is not None:
             last = rows[at]
             yield _Cell(last, token)

@@ -20,16 +20,16 @@ _FOREIGN = re.compile(
 
 
 def mark_verbatim(lines: Sequence[Line], numbers: Container[int], hosts: HostTexts) -> None:
-    """Marks the lines that stay whole: those with these `numbers`, and those that show a reason."""
+    """Marks the lines that stay as written: these `numbers`, and those found here."""
     is_off = is_continued = False
-    end = ""
+    end = ""  # The pragma or token that ends the code which a host reads as text.
     for line in lines:
         was_off = is_off
         if "glslpack-format" in line.comment and (switch := _SWITCH.match(line.comment)):
             is_off = switch[1] == "off"
         if not end and line.directive and line.directive.name == "pragma":
             end = hosts.end_of_verbatim_code(line.directive)
-        # A backslash may split a token, and an inner comment has code on two lines.
+        # A backslash may split a token, and a block comment may have code on both sides.
         continues = bool(line.tokens) and line.tokens[-1] == "\\"
         is_split = "\n" in line.text and _is_split(line)
         line.is_verbatim = (

@@ -5,9 +5,10 @@ import random
 import pytest
 
 from glslpack import GlslpackError
-from glslpack.format import FormatError, Indent, format_bytes, format_text, indent_for
+from glslpack.format import FormatError, Indent, format_text, indent_for
 from glslpack.format.proof import prove
 from glslpack.hosts import user_hosts
+from glslpack.source.encoding import decode, encode
 
 
 @pytest.mark.parametrize(
@@ -32,8 +33,8 @@ from glslpack.hosts import user_hosts
     ],
 )
 def test_saved_files(before, after):
-    assert format_bytes(before) == after
-    assert format_bytes(after) == after
+    assert encode(format_text(decode(before))) == after
+    assert encode(format_text(decode(after))) == after
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@
 
 import pytest
 
-from glslpack.format import TextEdit, format_edits, format_string, format_text
+from glslpack.format import TextEdit, format_edits, format_text
 
 TEXT = "\ufeffvoid f(){\r\na=1;\r\n\r\n\r\nb = 2;\r\n}"
 
 
 def test_a_range_is_indented_by_what_is_above_it():
-    assert format_text(TEXT, lines=range(2, 3)) == TEXT.replace("a=1", "    a = 1")
+    assert format_edits(TEXT, lines=range(2, 3)) == [TextEdit(12, 14, "    a = ")]
 
 
 def test_a_sought_text_may_span_lines():
@@ -44,5 +44,5 @@ def test_edits_are_small_and_give_the_formatted_text():
     ],
 )
 def test_strings(before, after):
-    assert format_string(before) == after
-    assert format_string(after) == after
+    assert format_text(before, is_string=True) == after
+    assert format_text(after, is_string=True) == after
