@@ -1,4 +1,4 @@
-"""Says where in a module's text a string's bundle goes: an `Edit` of protocol.ts."""
+"""The `Edit` of protocol.ts that replaces a string in a module with its bundle."""
 
 import re
 
@@ -51,7 +51,7 @@ def _is_attribute(file: Source, extent: Extent) -> bool:
 
 
 def _utf16_offset(file: Source, offset: int, code: str) -> int:
-    """An offset in a file's uniform text, as JavaScript counts it in the text that was saved."""
+    """Converts an offset in a file's normalised text to one in `code`, in UTF-16 units."""
     line, column = file.line_index.position(offset)
     starts = line_starts(code, after_bom=True)
     before = code[: starts[line - 1] + column - 1]

@@ -10,16 +10,16 @@ from glslpack.emit.typescript import declarations
 from glslpack.hosts.tables import DEFAULT_HOST
 from glslpack.link.host_faults import unwritten_overrides
 from glslpack.link.overrides import combine_overrides, parse_overrides
+from glslpack.npm.dependencies import code_dependencies, file_dependencies, shader_dependencies
 from glslpack.npm.problems import LINK_CODES, SEAM_CODES, Json, as_warnings, problems
 from glslpack.npm.project import BundlerProject, Plan, respond
-from glslpack.npm.readers import code_dependencies
 from glslpack.npm.uses import compile_once, uses_digest
 from glslpack.options import Job, Options
 from glslpack.pipeline import Shader
 from glslpack.pipeline.mangling import name_map
 from glslpack.project.session import Session
 from glslpack.project.unknown_names import unknown_overrides
-from glslpack.source.code_files import is_string_name, split_string_name
+from glslpack.source.code_files import split_string_name
 
 
 def build(request_text: str) -> str:
@@ -30,7 +30,8 @@ def build(request_text: str) -> str:
 def draft(request_text: str) -> str:
     """Answers a `Request` for a shader's file with only its bundle, which is not validated.
 
-    The bundle is a guess at that of `build`. There is none if it has errors, or is to be optimised.
+    `build` will most likely give the same bundle. There is none if the shader fails to link, or
+    is to be optimised.
     """
     return respond(request_text, _draft)
 
@@ -92,19 +93,19 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     }
     if survey and survey.shaders:
         # Any file may change the names, even one that is yet to be made.
-        depends = project.dependencies([*own, *survey.shaders], others, survey.names.files)
+        depends = shader_dependencies(project, [*own, *survey.shaders], others, survey.names.files)
         return answer | depends | {"isCacheable": False, "mangled": list(survey.names.words)}
     if shader.job.is_string:
         return answer | code_dependencies(project, [split_string_name(path)[0]], own, others)
     if request["isGlsl"]:
         answer["uses"] = uses_digest(session, path, has_problems=bool(faults or links))
-    return answer | _file_dependencies(project, own, others)
+    return answer | file_dependencies(project, own, others)
 
 
 def _faults(
     programs: Sequence[Sequence[Shader]], path: str
 ) -> tuple[list[Diagnostic], dict[tuple[str, ...], list[Diagnostic]]]:
-    """What is wrong with a shader or its seam; and what is wrong between it and its partners."""
+    """A shader's own diagnostics, and its link diagnostics by the other stages' paths."""
     faults: list[Diagnostic] = []
     links: dict[tuple[str, ...], list[Diagnostic]] = {}
     for program in programs:
@@ -118,21 +119,9 @@ def _faults(
     return faults, links
 
 
-def _file_dependencies(
-    project: BundlerProject, own: Sequence[Shader], others: Sequence[Shader]
-) -> Json:
-    """A shader file's `missing`, `own` and `stamps`, without the code, for which `uses` stands."""
-    application = project.session.strings.application
-    uses = [stage.job.use for stage in own if stage.job.use]
-    chunks = [path for use in uses for _, path in use.chunks if not is_string_name(path)]
-    code = {*application.read(application.loaders_of([own[0].job.path])).files} if uses else set()
-    found = project.dependencies(own, others, chunks)
-    return found | {"stamps": {p: seen for p, seen in found["stamps"].items() if p not in code}}
-
-
 def _plan(project: BundlerProject, request: Json) -> Plan:
     """Plans an import afresh, and keeps the plan for drafts."""
-    named = _named(project.session, request["file"])
+    named = _jobs_for(project.session, request["file"])
     path = named[0].path
     programs, is_entry = _programs(project.session, named, request)
     # One bundle serves every use. The stages of a one-file program have one text too.
@@ -145,7 +134,7 @@ def _plan_key(request: Json) -> tuple[str, ...]:
     return request["file"], *request["defines"]
 
 
-def _named(session: Session, path: str) -> list[Job]:
+def _jobs_for(session: Session, path: str) -> list[Job]:
     """A job for each stage and use of a shader's file, a string, or a code file's one shader."""
     jobs = session.jobs([path], every_stage=True)
     shaders = {job.path: job for job in jobs}
@@ -156,14 +145,14 @@ def _named(session: Session, path: str) -> list[Job]:
 def _programs(
     session: Session, named: Sequence[Job], request: Json
 ) -> tuple[list[list[Job]], bool]:
-    """The named shader's programs, and True; or else its file as a snippet, and False."""
+    """The programs of the named shader, and whether it is an entry rather than a snippet."""
     first = named[0]
     if not request["isGlsl"]:
         return [[replace(first, options=Options(host=DEFAULT_HOST))]], False
     is_entry = first.is_string or not session.is_snippet(request["file"])
     asked = parse_overrides(request["defines"])
 
-    def as_asked(job: Job) -> Job:
+    def with_request(job: Job) -> Job:
         return replace(
             job,
             options=replace(job.options, overrides=combine_overrides(job.options.overrides, asked)),
@@ -173,4 +162,4 @@ def _programs(
 
     leads = {job.program: job for job in named}.values()
     programs = [session.program_of(job) for job in leads] if is_entry else [[first]]
-    return [list(map(as_asked, jobs)) for jobs in programs], is_entry
+    return [list(map(with_request, jobs)) for jobs in programs], is_entry

@@ -1,7 +1,7 @@
-"""Decides what may be done to each string of a module, and does it.
+"""Checks the GLSL strings of a module, and bundles those that can safely be replaced.
 
 A string is kept as it is written, or only linked, or optimised too. Each step needs more to be
-known about the code that gets it.
+known about the code that receives the string.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,9 @@ from glslpack.application.use import Use
 from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.npm.edits import fits
+from glslpack.npm.importers import unread_importer
 from glslpack.npm.problems import LINK_CODES, SEAM_CODES, as_warnings
 from glslpack.npm.project import BundlerProject
-from glslpack.npm.readers import unread_importer
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.planning import Planner
@@ -31,7 +31,7 @@ _MOVE = "move the GLSL to a file and import it, since an imported file is always
 
 
 class Outcome(NamedTuple):
-    """What became of a module's strings."""
+    """The result of checking or bundling a module's strings."""
 
     shaders: Sequence[Shader]
     """Every stage of their programs."""
@@ -55,7 +55,7 @@ class ModuleStrings:
         """The strings whose tag is that of another tool, which resolves their includes."""
 
     def checked(self) -> Outcome:
-        """Judges the strings as they are written. Nothing is an error."""
+        """Checks the strings as they are written. Every diagnostic is a warning."""
         programs = (
             [_as_written(self._job(entry, is_replaced=False)) for entry in entries]
             for entries in self._programs()
@@ -65,7 +65,7 @@ class ModuleStrings:
         return Outcome(shaders, as_warnings([*faults, *self._other_faults()]))
 
     def inlined(self) -> Outcome:
-        """Bundles the strings that can be replaced, and judges the others as they are written."""
+        """Bundles the strings that can be replaced, and checks the others as they are written."""
         shaders: list[Shader] = []
         faults = self._other_faults()
         if self._session.settings.validate == "warn":
@@ -78,7 +78,7 @@ class ModuleStrings:
         for shader in (shader for shader in shaders if shader.job.is_string):
             source = self._source(shader.job.path)
             if reason := self._why_kept(source):
-                faults += self._unbundled(source, reason, shader)
+                faults += self._unbundled_errors(source, reason, shader)
             elif self._is_here(source):
                 by_expression.setdefault(source.expression, []).append(shader)
         bundles = []
@@ -86,14 +86,15 @@ class ModuleStrings:
             source, bundle = self._source(copies[0].job.path), _common_bundle(copies)
             if not (bundle and fits(source, bundle)):
                 reason = "its bundle would end the script tag" if bundle else _SHARED
-                faults += [f for copy in copies for f in self._unbundled(source, reason, copy)]
+                for copy in copies:
+                    faults += self._unbundled_errors(source, reason, copy)
             elif bundle.text != source.text:
                 bundles.append((source, bundle))
         for chunk in self._found.chunks:
-            faults += self._unbundled(self._source(chunk.path), "it is not a whole shader", None)
+            faults += self._unbundled_errors(self._source(chunk.path), "it is not a whole shader")
         stages = [copy for copies in by_expression.values() for copy in copies]
-        faults += [*self._unminified(stages), *self._unread()]
-        return Outcome(shaders, _latest(faults), bundles)
+        faults += [*self._unminified_warning(stages), *self._unread_warning()]
+        return Outcome(shaders, _deduplicated(faults), bundles)
 
     def _programs(self) -> list[list[Entry]]:
         programs: dict[Use | None, list[Entry]] = {}
@@ -110,6 +111,7 @@ class ModuleStrings:
         return self._findings.sources[path]
 
     def _is_here(self, source: EmbeddedSource) -> bool:
+        """Whether the expression that makes a string is in this file."""
         return bool(source.expression and source.expression[0].path == self._path)
 
     def _job(self, entry: Entry, *, is_replaced: bool) -> Job:
@@ -119,8 +121,8 @@ class ModuleStrings:
             return self._planner.job(entry).unoptimized
         use = entry.use._replace(is_bundled=is_replaced or entry.path in self._tagged)
         job = replace(self._planner.job(entry), use=use)
-        is_safe = is_replaced and self._is_here(self._source(job.path)) and not self._exposure(job)
-        return job if is_safe else job.unoptimized
+        is_inlined = is_replaced and self._is_here(self._source(job.path))
+        return job if is_inlined and not self._why_unoptimized(job) else job.unoptimized
 
     def _compile(self, entries: Sequence[Entry]) -> tuple[list[Shader], list[Diagnostic]]:
         """A program's shaders as they are to be written, and what is wrong with it."""
@@ -149,7 +151,7 @@ class ModuleStrings:
         is_fixed = self._is_here(source) and not self._can_edit
         return "this bundler lets only one plugin read its file" * is_fixed
 
-    def _exposure(self, job: Job) -> str:
+    def _why_unoptimized(self, job: Job) -> str:
         """Why unread code may search or edit a string, so that it must not be optimised."""
         assert job.use
         settings = self._session.settings
@@ -176,8 +178,8 @@ class ModuleStrings:
         faults = [f for chunk in self._found.chunks for f in session.check_snippet(chunk.name)]
         return [*faults, *session.heeded(self._found.warnings)]
 
-    def _unbundled(
-        self, source: EmbeddedSource, reason: str, shader: Shader | None
+    def _unbundled_errors(
+        self, source: EmbeddedSource, reason: str, shader: Shader | None = None
     ) -> Iterator[Diagnostic]:
         """An error for each include and override that a string loses by keeping its text.
 
@@ -205,11 +207,11 @@ class ModuleStrings:
             place = span if file and span else 1
             yield owner.diagnostic(place, Code.BAD_OVERRIDE, message, notes=notes, help=help)
 
-    def _unminified(self, shaders: Sequence[Shader]) -> list[Diagnostic]:
-        """One warning, if strings were only linked for want of knowing what gets them."""
+    def _unminified_warning(self, shaders: Sequence[Shader]) -> list[Diagnostic]:
+        """One warning for the strings that are not minified because unread code may edit them."""
         options = self._session.settings.options
         jobs = (replace(shader.job, options=options) for shader in shaders)
-        exposed = {job.path: (job, why) for job in jobs if (why := self._exposure(job))}
+        exposed = {job.path: (job, why) for job in jobs if (why := self._why_unoptimized(job))}
         if not (exposed and options.minify) or Code.NOT_MINIFIED in options.ignore:
             return []
         (job, reason), *others = exposed.values()
@@ -222,7 +224,7 @@ class ModuleStrings:
         )  # fmt: skip
         return [warning]
 
-    def _unread(self) -> Iterator[Diagnostic]:
+    def _unread_warning(self) -> Iterator[Diagnostic]:
         if reason := self._findings.unread.get(self._path):
             message = f"some strings may keep their text, and their includes: {reason}"
             name = self._session.settings.display(self._path)
@@ -240,8 +242,8 @@ def _faults(stage: Shader) -> list[Diagnostic]:
     return [d for d in stage.diagnostics if stage.job.is_string or d.code in shared]
 
 
-def _latest(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """Of the errors about one include, only the last: the pipeline's advice is to use `inline`."""
+def _deduplicated(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """Keeps the last error about each include: the first advises `inline`, which is already on."""
     keys = ((d.file, d.line, d.column) if d.code == Code.NEEDS_BUNDLING else d for d in diagnostics)
     return list(dict(zip(keys, diagnostics, strict=True)).values())
 

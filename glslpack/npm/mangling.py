@@ -1,4 +1,4 @@
-"""Mangles the shaders of a bundler, which asks for them one by one: all that it may get count."""
+"""Chooses mangled names for all the shaders that a bundler may ask for, one by one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ _COPIED_FOLDERS = frozenset({"public", "static"})
 
 
 class BundlerNames(NamedTuple):
-    """The names of a bundler's project."""
+    """The mangled names of a bundler's project."""
 
     names: ProjectNames
     shaders: Sequence[Shader] = ()
@@ -21,7 +21,7 @@ class BundlerNames(NamedTuple):
 
 
 def bundler_names(session: Session, foreign: Sequence[str]) -> BundlerNames:
-    """`foreign` has the shader files that are left to other plugins. Raises GlslpackError."""
+    """Chooses names. The `foreign` files are left to other plugins. Raises GlslpackError."""
     settings = session.settings
     if not settings.options.mangle:
         return BundlerNames(ProjectNames())

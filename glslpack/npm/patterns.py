@@ -1,4 +1,4 @@
-"""What the npm package needs to pass over a module without starting Python. Packing prints it."""
+"""The patterns by which the npm package skips modules without Python. `npm pack` saves them."""
 
 import json
 

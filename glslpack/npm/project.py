@@ -1,24 +1,21 @@
-"""A bundler's project: its config, its session, and the files on which an answer depends."""
+"""A bundler's project: its config, and the session that answers its requests."""
 
 import contextlib
 import functools
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from glslpack.config.loading import config_paths, first_config, load_settings
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import GlslpackError
-from glslpack.hosts.neighbours import Neighbours
 from glslpack.npm.problems import Json, problems
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.source.code_files import split_string_name
 from glslpack.source.file_paths import ancestors, is_within
-from glslpack.source.include_syntax import bare_target
 from glslpack.source.store import stamp
 from glslpack.validate.glslang import BUILTIN
 
@@ -35,8 +32,7 @@ def respond(request_text: str, answer_to: Callable[["BundlerProject", Json], Jso
     present = [path for path in configs if config_stamps[path]]
     config = next(iter(present), None)
     answer: Json = {"text": None, "stamps": {}, "isCacheable": False}
-    lists = ("edits", "problems", "links", "missing", "own", "searched")
-    answer |= {key: [] for key in lists}
+    answer |= {key: [] for key in ("edits", "problems", "links", "missing", "own", "searched")}
     try:
         config = given.get("config") or first_config(present, given["base"])[0]
         project = _project(json.dumps(_configured(request, config)))
@@ -92,7 +88,7 @@ class Plan(NamedTuple):
 
 
 class BundlerProject:
-    """One session, kept up with the disk, and the programs that it has compiled."""
+    """A session that is kept in step with the disk, and the programs that it has compiled."""
 
     def __init__(self, project: Json) -> None:
         def read_settings() -> Settings:
@@ -108,7 +104,7 @@ class BundlerProject:
         self._names: BundlerNames | None = None
         self._touched: dict[str, float] = {}
         self._batch: int | None = None
-        self.sound_programs: dict[object, list[Shader]] = {}
+        self.clean_programs: dict[object, list[Shader]] = {}
         """Programs without problems, kept for as long as only the application's code changes."""
         self.plans: dict[tuple[str, ...], Plan] = {}
         """The latest plan of each import, kept for as long as only shaders' texts change."""
@@ -116,34 +112,34 @@ class BundlerProject:
     def refresh(self, touched: Mapping[str, float], batch: int) -> None:
         """Forgets what has changed. `touched` has the time of each code file's latest change.
 
-        The session watches only the code that it has parsed, and Node is quicker at the rest. The
-        requests of one `batch` were all made before the first was answered, so one look serves all.
+        The session checks the files that it has read, and Node, which is faster, the other code.
+        All requests of a `batch` were made before the first was answered, so they share one check.
         """
         session, files = self.session, self.session.files
         changed = files.changed() if batch != self._batch else set()
         self._batch = batch
         for path in (path for path, time in touched.items() if self._touched.get(path) != time):
             changed.add(path)
-            # For the session, a change to a file that it knows is an edit, which costs less.
+            # A stamped file counts as edited, which is cheaper to invalidate than a new one.
             if path in session.strings.application.search.files_in(session.resolver.root):
                 files.is_file(path)
         self._touched |= touched
         if changed:
             code = session.strings.application.search.files_in(session.resolver.root)
             if not changed.issubset(code):
-                self.sound_programs.clear()
+                self.clean_programs.clear()
             settings = session.settings
             session.invalidate(changed)
             if session.settings is not settings or not changed.isdisjoint(code):
                 self.plans.clear()
             self._names = None
             self._programs.clear()
-        for path in self._configs():
+        for path in self.config_files():
             files.is_file(path)
 
     @contextlib.contextmanager
     def overlaid(self, path: str, text: str) -> Iterator[None]:
-        """Meanwhile, a file has another text."""
+        """Gives a file another text for the length of a `with` block."""
         self.session.set_overlay(path, text)
         self._programs.clear()
         try:
@@ -159,7 +155,7 @@ class BundlerProject:
         return self._programs[key]
 
     def names(self) -> "BundlerNames":
-        """What `mangle` makes of the project as it is at present. Raises GlslpackError."""
+        """The names that `mangle` chooses for the project. Raises GlslpackError."""
         from glslpack.npm.mangling import bundler_names
 
         self._names = self._names or bundler_names(self.session, self._foreign)
@@ -169,49 +165,6 @@ class BundlerProject:
         stated = self.session.settings.source_map
         return bool(request["wantsMap"] if stated is None else stated)
 
-    def dependencies(
-        self,
-        own: Sequence[Shader],
-        others: Sequence[Shader] = (),
-        code: Iterable[str] = (),
-        consulted: Iterable[str] = (),
-    ) -> Json:
-        """An answer's `missing`, `own` and `stamps`.
-
-        `code` is the code that was read for it. The `consulted` paths are only stamped.
-        """
-        files, resolver = self.session.files, self.session.resolver
-        always = [*self._configs(), *code]
-        inputs = [*always, *consulted]
-        inputs += [path for stage in (*own, *others) for path in self._inputs(stage)]
-        for path in inputs:
-            files.is_file(path)
-        lookups = (lookup for stage in own for lookup in stage.linked.lookups)
-        manifests = (path for stage in own for path in stage.linked.manifests)
-        sources = [*(p for stage in own for p in _read(stage)), *filter(files.is_file, manifests)]
-        missing = (lookup for lookup in lookups if not resolver.find(*lookup).path)
-        return {
-            "missing": [(bare_target(name), split_string_name(at)[0]) for name, at in missing],
-            "own": [*always, *sources],
-            "stamps": {path: files.stamps[path] for path in inputs},
-        }
-
-    def _configs(self) -> list[str]:
+    def config_files(self) -> list[str]:
         settings = self.session.settings
         return [settings.real(name) for name in [settings.config] if name]
-
-    def _inputs(self, shader: Shader) -> list[str]:
-        """Every path whose contents, or absence, can change the shader or its verdict."""
-        paths = [*_read(shader), *shader.host_files]
-        if shader.tracked and shader.tracked.answers:
-            neighbours = Neighbours(self.session.resolver)
-            paths += neighbours.shaders(os.path.dirname(shader.job.path))
-        return paths
-
-
-def _read(shader: Shader) -> list[str]:
-    """The files of a shader's sources, and the paths at which its includes were looked for."""
-    linked, common = shader.linked, shader.host.common
-    sources = (*linked.sources, *filter(None, [common]))
-    written = (split_string_name(file.path)[0] for source in sources for file in source.files)
-    return [*written, *(path for tried in linked.lookups.values() for path in tried)]

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Sequence
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
+from glslpack.npm.dependencies import code_dependencies
 from glslpack.npm.edits import edit
 from glslpack.npm.inlining import ModuleStrings, Outcome
 from glslpack.npm.problems import Json, problems
 from glslpack.npm.project import BundlerProject, forget_projects, respond
-from glslpack.npm.readers import code_dependencies
 from glslpack.pipeline import Shader
 from glslpack.project.planning import Planner
 from glslpack.project.unknown_names import unknown_overrides
@@ -37,21 +37,21 @@ def _guarded_answer(project: BundlerProject, request: Json) -> Json:
 
 
 def _answer(project: BundlerProject, request: Json) -> Json:
-    """The text that the bundler has decides, since another plugin may have changed it."""
+    """Answers for the bundler's text of the module, which another plugin may have changed."""
     path, text = request["file"], request["text"]
     if project.session.files.read(path).text == source_from_text("", path, text).text:
-        return _answer_as_read(project, request)
+        return _answer_from_session(project, request)
     with project.overlaid(path, text):
-        answer = _answer_as_read(project, request)
+        answer = _answer_from_session(project, request)
     if answer["problems"]:
-        # A fault that the saved file has too is shown there.
+        # A problem that the saved file has too is shown at its position in that file.
         saved = problems(_outcome(project, request).diagnostics, project.session.files.base)
         answer["problems"] = [_as_saved(problem, saved) for problem in answer["problems"]]
     return answer
 
 
 def _as_saved(problem: Json, saved: list[Json]) -> Json:
-    """Takes the first problem that is alike out of `saved`; or else returns the problem itself."""
+    """Removes and returns the first equivalent problem in `saved`, or else returns `problem`."""
     for index, other in enumerate(saved):
         if all(other[key] == problem[key] for key in ("severity", "message", "file")):
             return saved.pop(index)
@@ -69,7 +69,7 @@ def _outcome(project: BundlerProject, request: Json) -> Outcome:
     return strings.checked() if settings.validate else Outcome((), ())
 
 
-def _answer_as_read(project: BundlerProject, request: Json) -> Json:
+def _answer_from_session(project: BundlerProject, request: Json) -> Json:
     settings = project.session.settings
     shaders, diagnostics, bundles = _outcome(project, request)
     others: list[Shader] = []
@@ -77,20 +77,20 @@ def _answer_as_read(project: BundlerProject, request: Json) -> Json:
         others = _every_shader(project)
         unknown = unknown_overrides(settings.configured_overrides, [*shaders, *others])
         diagnostics = [*diagnostics, *unknown]
-    is_sound = not has_errors(diagnostics)
+    is_valid = not has_errors(diagnostics)
     wants_map = project.wants_map(request)
     return {
         "edits": [
-            edit(*pair, request["text"], wants_map=wants_map) for pair in bundles if is_sound
+            edit(*pair, request["text"], wants_map=wants_map) for pair in bundles if is_valid
         ],
         "problems": problems(diagnostics, settings.base),
-        "isCacheable": is_sound and settings.cache,
+        "isCacheable": is_valid and settings.cache,
         **code_dependencies(project, [request["file"]], shaders, _declaring(project, others)),
     }
 
 
 def _every_shader(project: BundlerProject) -> list[Shader]:
-    """The project's shaders, in files and in strings, linked. Any of them may know an override."""
+    """The project's shaders, in files and in strings, linked. Any may declare an override."""
     session = project.session
     root = session.resolver.root
     planner = Planner(session.settings, session.graph)
@@ -101,6 +101,6 @@ def _every_shader(project: BundlerProject) -> list[Shader]:
 
 
 def _declaring(project: BundlerProject, shaders: Sequence[Shader]) -> list[Shader]:
-    """One of the shaders for each override that they know. While it stays, so does the verdict."""
+    """One shader that declares each override. The answer holds while that shader does."""
     names = {override.name for override in project.session.settings.configured_overrides}
     return list({name: s for s in shaders for name in names & s.settable}.values())

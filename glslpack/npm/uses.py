@@ -11,9 +11,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.application.use import Use
+from glslpack.npm.dependencies import code_dependencies
 from glslpack.npm.problems import Json, as_warnings, problems
 from glslpack.npm.project import BundlerProject, respond
-from glslpack.npm.readers import code_dependencies
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
@@ -24,7 +24,7 @@ class Digests(NamedTuple):
     """Two digests of the uses of one shader file."""
 
     meaning: str
-    """Changes if the file's bundle may, or if a sound file may gain a problem."""
+    """Changes if the file's bundle may, or if a clean file may gain a problem."""
     exact: str
     """Changes with any edit to the code of those uses, which may move a problem or its excerpt."""
 
@@ -49,7 +49,7 @@ def _answer(project: BundlerProject, request: Json) -> Json:
     top = application.search.project_of(request["file"])[0]
     return {
         "digests": {
-            path: _of_file(session, by_file.get(path, []), found.context_of(path))
+            path: _file_digests(session, by_file.get(path, []), found.context_of(path))
             for path in {*by_file, *found.loaded}
             if not is_code_file(path)
         },
@@ -64,8 +64,8 @@ def uses_digest(session: Session, path: str, *, has_problems: bool) -> Json:
     application, folder = session.strings.application, os.path.dirname(path)
     found = application.read(application.loaders_of([path]))
     uses = [use for use in found.uses if path in use.files]
-    digests = _of_file(session, uses, found.context_of(path) if path in found.loaded else None)
-    # All the shaders of a project share one question, if its top can be told from there too.
+    digests = _file_digests(session, uses, found.context_of(path) if path in found.loaded else None)
+    # Asking about the project's top folder lets all its shaders share one request.
     top, depth = application.search.project_of(folder)
     return {
         "folder": folder if depth else top,
@@ -74,7 +74,7 @@ def uses_digest(session: Session, path: str, *, has_problems: bool) -> Json:
 
 
 def compile_once(project: BundlerProject, jobs: Sequence[Job]) -> list[Shader]:
-    """Validates a program of files, unless it was sound before an edit that left its use alone.
+    """Validates a program of files, unless it was clean and its use has not changed since.
 
     A vertex shader may have dozens of uses, and its digest changes with any one of them.
     """
@@ -82,15 +82,15 @@ def compile_once(project: BundlerProject, jobs: Sequence[Job]) -> list[Shader]:
     if not uses or any(job.is_string for job in jobs):
         return project.compile(jobs, validate=True)
     key = (_digests(project.session, uses).meaning, *(replace(job, use=None) for job in jobs))
-    program = project.sound_programs.get(key) or project.compile(jobs, validate=True)
+    program = project.clean_programs.get(key) or project.compile(jobs, validate=True)
     if not any(stage.diagnostics for stage in program):
-        project.sound_programs[key] = program
+        project.clean_programs[key] = program
     return program
 
 
-def _of_file(session: Session, uses: Sequence[Use], context: Use | None) -> Digests:
-    said = [*uses, *filter(None, [context])]
-    return _digests(session, said) if said else Digests("", "")
+def _file_digests(session: Session, uses: Sequence[Use], context: Use | None) -> Digests:
+    all_uses = [*uses, *filter(None, [context])]
+    return _digests(session, all_uses) if all_uses else Digests("", "")
 
 
 def _digests(session: Session, uses: Sequence[Use]) -> Digests:
