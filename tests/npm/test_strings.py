@@ -133,9 +133,9 @@ def test_only_the_projects_own_modules_with_glsl_start_the_engine_and_only_once(
 def test_javascript_passes_over_the_files_that_python_does(web):
     files = sorted((need_package("three") / "examples/jsm").rglob("*.js"))[::3]
     taken = web.script(f"""{SPY}
-        import {{ mayHoldGlsl }} from "./node_modules/glslpack/dist/strings/recognition.js";
+        import {{ GLSL_HINT }} from "./node_modules/glslpack/dist/strings/recognition.js";
         const files = {json.dumps(list(map(str, files)))};
-        console.log(JSON.stringify(files.map((e) => mayHoldGlsl(fs.readFileSync(e, "utf8")))));
+        console.log(JSON.stringify(files.map((e) => GLSL_HINT.test(fs.readFileSync(e, "utf8")))));
     """)
     assert taken == [may_hold_glsl(file.read_text()) for file in files]
     assert 10 < sum(taken) < len(taken) / 2

@@ -3,24 +3,24 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { type CacheRecord, neighboursOf, recall, remember } from "./cache.js";
-import { type Call, call } from "./engine/engine.js";
+import { type CacheRecord, neighboursOf, readCache, writeCache } from "./cache.js";
+import { call } from "./engine/engine.js";
 import { toHost, toPython } from "./engine/paths.js";
 import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
-import { currentView, noteSearched, touchedFiles } from "./strings/code-files.js";
+import { currentGeneration, noteSearched, touchedFiles } from "./strings/code-files.js";
 
 /** The bundler's own resolver. It returns nothing, or rejects, for a path that leads nowhere. */
 export type Resolve = (target: string, importer: string) => Promise<string | undefined>;
 
 export async function ask(request: Request, resolve?: Resolve): Promise<Answer> {
-  const known = recall(request);
-  const isCurrent = known && (await resolvesAsBefore(known, resolve));
-  return isCurrent ? known.answer : askAfresh(request, resolve);
+  const cached = readCache(request);
+  const isCurrent = cached && (await resolvesAsBefore(cached, resolve));
+  return isCurrent ? cached.answer : askAfresh(request, resolve);
 }
 
 /** Gets an answer from the engine, whatever the cache has. */
 export async function askAfresh(request: Request, resolve?: Resolve): Promise<Answer> {
-  const [neighbours, time] = [neighboursOf(request), currentView().since];
+  const [neighbours, time] = [neighboursOf(request), currentGeneration().since];
   const resolved: CacheRecord["resolved"] = [];
   const project = { ...request.project, aliases: { ...request.project.aliases } };
   // Some aliases cannot be read from a bundler's config: patterns, tsconfig's paths and plugins.
@@ -36,7 +36,7 @@ export async function askAfresh(request: Request, resolve?: Resolve): Promise<An
       Object.assign(project.aliases, aliasFor(target, file));
     }
   } while (resolved.length > count);
-  if (answer.isCacheable) remember(request, { answer, time, neighbours, resolved });
+  if (answer.isCacheable) writeCache(request, { answer, time, neighbours, resolved });
   return answer;
 }
 
@@ -45,18 +45,19 @@ async function resolvesAsBefore({ resolved }: CacheRecord, resolve?: Resolve): P
   return resolved.every(([, , file], index) => file === files[index]);
 }
 
+/** The file to which the bundler resolves an include, if that may begin with an alias. */
 async function find(target: string, from: string, resolve?: Resolve): Promise<string | undefined> {
   if (!/^[^./][^/]*\//.test(target)) return undefined; // It has no prefix to stand for a folder.
-  for (const each of [target, `${target}.glsl`]) {
-    const file = await resolve?.(each, from).catch(() => undefined);
+  for (const candidate of [target, `${target}.glsl`]) {
+    const file = await resolve?.(candidate, from).catch(() => undefined);
     // The resolver may add a script's suffix.
-    const isChunk = file && path.basename(file) === path.posix.basename(each);
+    const isChunk = file && path.basename(file) === path.posix.basename(candidate);
     if (isChunk && fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return file;
   }
   return undefined;
 }
 
-/** The shortest prefix of the target that can stand for a folder, so that others share it. */
+/** An alias for the shortest prefix that resolves the target, so other includes can share it. */
 function aliasFor(target: string, file: string): Record<string, string> {
   const parts = target.split("/");
   do {
@@ -69,7 +70,7 @@ function aliasFor(target: string, file: string): Record<string, string> {
 /** Asks the engine, and turns paths into Python's spelling and back. */
 export async function askEngine(request: Request): Promise<Answer> {
   const named: string[] = [];
-  const spell = <T>(paths: T) => mapStrings(paths, (each) => (named.push(each), toPython(each)));
+  const spell = <T>(paths: T) => mapStrings(paths, (file) => (named.push(file), toPython(file)));
   const { table, ...places } = request.project;
   const spelt = {
     ...request,
@@ -80,10 +81,10 @@ export async function askEngine(request: Request): Promise<Answer> {
     },
     touched: Object.fromEntries(touchedFiles().map(([file, time]) => [toPython(file), time])),
   };
-  const answer = await call<Answer>(functionFor(request), spelt, named);
+  const answer = await call<Answer>(request.handler, spelt, named);
   const [searched, { uses }] = [answer.searched.map(toHost), answer];
   noteSearched(searched);
-  const placed = (each: Problem) => ({ ...each, file: each.file && toHost(each.file) });
+  const placed = (given: Problem) => ({ ...given, file: given.file && toHost(given.file) });
   return {
     ...answer,
     searched,
@@ -101,12 +102,6 @@ export async function askEngine(request: Request): Promise<Answer> {
     mangled: answer.mangled?.map(toHost),
     stamps: byHostPath(answer.stamps),
   };
-}
-
-function functionFor({ isFolder, isDraft, canEdit }: Request): Call["name"] {
-  if (isFolder) return "uses.describe";
-  if (isDraft) return "imports.draft";
-  return canEdit === undefined ? "imports.build" : "strings.transform";
 }
 
 function byHostPath<T>(table: Record<string, T>): Record<string, T> {

@@ -1,10 +1,11 @@
-/** The engine's answers, kept on disk for as long as what they were made from stays the same. */
+/** A disk cache of the engine's answers. A record is valid until one of its inputs changes. */
 
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
-import type { Answer, Request, Stamp } from "./protocol.js";
+import { stamp } from "./files.js";
+import type { Answer, Request } from "./protocol.js";
 import { BUILD_ID, CACHE_FOLDER, digest, store } from "./storage.js";
 import { hasNewReader } from "./strings/code-files.js";
 
@@ -19,14 +20,14 @@ export interface CacheRecord {
 }
 
 /** The files beside a shader that may be shaders. */
-export function neighboursOf({ file, isFolder }: Request): string[] {
-  if (isFolder) return [];
+export function neighboursOf({ handler, file }: Request): string[] {
+  if (handler === "uses.describe") return [];
   const isOther = /^\.|~$|\.([cm]?[jt]sx?|css|html|json|md|vue|svelte)$/;
   return fs.readdirSync(path.dirname(file)).filter((name) => !isOther.test(name));
 }
 
 /** The record for this request, if no file that it was made from has changed. */
-export function recall(request: Request): CacheRecord | undefined {
+export function readCache(request: Request): CacheRecord | undefined {
   try {
     const { build, text, record } = JSON.parse(fs.readFileSync(fileFor(request), "utf8"));
     const stamps = Object.entries((record as CacheRecord).answer.stamps);
@@ -42,7 +43,7 @@ export function recall(request: Request): CacheRecord | undefined {
   }
 }
 
-export function remember(request: Request, record: CacheRecord): void {
+export function writeCache(request: Request, record: CacheRecord): void {
   const text = digest([request.text]);
   store(fileFor(request), JSON.stringify({ build: BUILD_ID, text, record }));
 }
@@ -50,10 +51,4 @@ export function remember(request: Request, record: CacheRecord): void {
 /** The name leaves out the text, so that a save replaces the record. */
 function fileFor(request: Request): string {
   return path.join(CACHE_FOLDER, `${digest({ ...request, text: undefined })}.json`);
-}
-
-/** The stamp of the file at this path, if there is one. */
-export function stamp(file: string): Stamp | null {
-  const status = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  return status?.isFile() ? [status.ctime.getTime(), status.mtime.getTime(), status.size] : null;
 }

@@ -3,12 +3,12 @@ import path from "node:path";
 import { readAliases } from "./aliases.js";
 import type { Resolve } from "./ask.js";
 import type { Build, Loaded, Message } from "./esbuild-types.js";
+import { readOrEmpty } from "./files.js";
 import { splitLine, toModule } from "./module.js";
 import type { Options } from "./options.js";
 import { Project } from "./project.js";
 import type { Problem, SourceMap } from "./protocol.js";
 import { Round } from "./round.js";
-import { textOf } from "./strings/code-files.js";
 import { StringModules } from "./strings/modules.js";
 import { CODE_ID } from "./strings/recognition.js";
 
@@ -41,7 +41,7 @@ function glslpack(options: Options = {}): { name: string; setup(build: Build): v
   return { name: "glslpack", setup };
 }
 
-/** A result of `onLoad` keeps a file from later plugins, so there is one only if there must be. */
+/** `onLoad` returns a result only if it must, since that hides the file from later plugins. */
 function setUpStrings(build: Build, project: Project, round: Round, resolve: Resolve): void {
   const strings = new StringModules(project);
   const sourceMap = Boolean(build.initialOptions.sourcemap);
@@ -50,7 +50,7 @@ function setUpStrings(build: Build, project: Project, round: Round, resolve: Res
     warnings = [];
   });
   build.onLoad({ filter: CODE_ID, namespace: "file" }, async ({ path: file }) => {
-    const code = project.takesStrings(file) ? textOf(file) : "";
+    const code = project.takesStrings(file) ? readOrEmpty(file) : "";
     if (!strings.takes(file, code)) return undefined;
     const loader = scriptLoaderOf(file, build);
     const how = { sourceMap, resolve, canEdit: Boolean(loader), mapsChunks: true };
@@ -76,7 +76,7 @@ function setUpStrings(build: Build, project: Project, round: Round, resolve: Res
 function scriptLoaderOf(file: string, { initialOptions }: Build): Loaded["loader"] | undefined {
   const suffix = path.extname(file);
   const loader = initialOptions.loader?.[suffix] ?? suffix.replace(/^\.[cm]?/, "");
-  return (["js", "jsx", "ts", "tsx"] as const).find((each) => each === loader);
+  return (["js", "jsx", "ts", "tsx"] as const).find((name) => name === loader);
 }
 
 function withInlineMap(code: string, map?: SourceMap): string {

@@ -9,10 +9,10 @@ export const SHADER_ID = /^[^?]*\.(glsl|vert|frag|vs|fs|vsh|fsh|wgsl)(\?|$)/;
 /** Shaders that are not GLSL. Only their includes are read. */
 export const OTHER_LANGUAGE_ID = /^[^?]*\.(wgsl|slang)(\?|$)/;
 
-/** With one of these, the import is the bundler's own business. */
-const FOREIGN = new Set(["raw", "url", "inline", "no-inline"]);
-/** Vite adds the first four. A last `&glsl` lets TypeScript match the import. */
-const IGNORED = new Set(["import", "t", "used", "v", "glsl"]);
+/** Query parameters that leave an import to the bundler. */
+const FOREIGN = /^(raw|url|inline|no-inline)(=|$)/;
+/** Not overrides: Vite adds the first four, and `&glsl` lets TypeScript match the import. */
+const IGNORED = /^(import|t|used|v|glsl)(=|$)/;
 
 export interface ShaderId {
   file: string;
@@ -32,20 +32,12 @@ export function splitStringName(path: string): { file: string; name: string } {
   return isCode ? { file, name } : { file: path, name: "" };
 }
 
-/** Returns nothing for an id that can never be glslpack's. */
+/** The file and overrides in an id; nothing for an id that can never be glslpack's. */
 export function parseId(id: string): ShaderId | undefined {
   const { file, query } = splitId(id);
   // URLSearchParams would take the plus in `1e+3` for a space.
   const parameters = query.split("&").filter(Boolean);
-  if (file.includes("\0")) return undefined;
-  if (parameters.some((each) => FOREIGN.has(nameOf(each)))) return undefined;
-  return { file, defines: parameters.filter((each) => !IGNORED.has(nameOf(each))).map(decode) };
-}
-
-function nameOf(parameter: string): string {
-  return parameter.split("=")[0];
-}
-
-function decode(parameter: string): string {
-  return unescape(parameter);
+  if (file.includes("\0") || parameters.some((text) => FOREIGN.test(text))) return undefined;
+  const defines = parameters.filter((text) => !IGNORED.test(text));
+  return { file, defines: defines.map((text) => unescape(text)) };
 }

@@ -1,4 +1,4 @@
-/** Bundles one shader for a script. */
+/** The JavaScript API: `bundle`, which needs no bundler. */
 
 import path from "node:path";
 
@@ -30,7 +30,7 @@ export async function bundle(file: string, options: Options = {}): Promise<Bundl
   // As on the command line, an override that this one shader does not know is an error.
   const entries = Object.entries(options.overrides ?? {});
   const plain = entries.filter(([, value]) => typeof value !== "object");
-  const overrides = Object.fromEntries(entries.filter((each) => !plain.includes(each)));
+  const overrides = Object.fromEntries(entries.filter((entry) => !plain.includes(entry)));
   const defines = plain.map(([name, value]) => `${name}=${String(value)}`);
   forgetCodeFiles();
   const project = new Project({ ...options, overrides }, process.cwd());

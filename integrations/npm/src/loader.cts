@@ -9,7 +9,7 @@ type Context = LoaderContext<Options>;
 async function load(context: Context, source: string) {
   const { OTHER_LANGUAGE_ID, parseId } = await import("./ids.js");
   const { toModule } = await import("./module.js");
-  const { readText } = await import("./project.js");
+  const { readText } = await import("./files.js");
   const { projectOf, report, resolverOf, roundOf } = await import("./loader-hooks.js");
   const shader = parseId(context.resourcePath + context.resourceQuery);
   const text = wantsText(context);
@@ -32,7 +32,7 @@ async function load(context: Context, source: string) {
 /** Whether something else makes a module of the result, as in a rule made for glslify-loader. */
 function wantsText({ loaders, loaderIndex, _module: module }: Context): boolean {
   const later = loaders.slice(0, loaderIndex);
-  return module?.type?.startsWith("asset") || later.some((each) => /raw-loader/.test(each.path));
+  return module?.type?.startsWith("asset") || later.some(({ path }) => /raw-loader/.test(path));
 }
 
 function loader(this: Context, source: string): void {

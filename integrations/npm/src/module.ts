@@ -64,7 +64,7 @@ export class GlslpackError extends Error {
   readonly loc?: { file: string; line: number; column: number };
 
   constructor(errors: Problem[], firstColumn = 0) {
-    super(errors.map((each) => each.text).join("\n\n"));
+    super(errors.map(({ text }) => text).join("\n\n"));
     const { file, line } = errors[0];
     this.diagnostics = errors;
     // The fault is in the shader, so glslpack's own call stack would only be noise.

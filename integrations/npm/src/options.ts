@@ -67,25 +67,25 @@ export interface Options extends ConfigKeys, PeerOptions {
   declarations?: boolean;
 }
 
-/** The options, sorted by who acts on them. */
+/** The options, split into config keys for the engine, file patterns and callbacks. */
 export interface Settings {
   table: Record<string, unknown>;
   patterns: (string | RegExp)[];
   finish: Finish[];
 }
 
-/** The keys that are not for the engine. The last five have nothing left to do. */
+/** The keys that are not for the engine. The last five are accepted and ignored. */
 const OWN_KEYS = new Set(
   `config declarations exclude root onComplete compress importKeywords transform
    basedir defaultExtension removeDuplicatedImports warnDuplicatedImports watch`.split(/\s+/),
 );
 
-/** `starts` are the folders at which the options' paths may start. */
+/** Splits the options. `starts` are the folders at which their paths may start. */
 export function readOptions(options: Options, starts: string[]): Settings {
   refuseUnsupported(options);
   const minify = options.minify ?? options.compress;
   const included = [options.include ?? []].flat();
-  const folders = included.filter((each) => typeof each === "string" && namesFolder(each, starts));
+  const folders = included.filter((item) => typeof item === "string" && namesFolder(item, starts));
   const table = {
     ...Object.fromEntries(Object.entries(options).filter(([key]) => !OWN_KEYS.has(key))),
     minify: typeof minify === "function" ? false : minify,
@@ -93,8 +93,8 @@ export function readOptions(options: Options, starts: string[]): Settings {
   };
   return {
     table,
-    patterns: included.filter((each) => !folders.includes(each)),
-    finish: [minify, options.onComplete].filter((each) => typeof each === "function"),
+    patterns: included.filter((item) => !folders.includes(item)),
+    finish: [minify, options.onComplete].filter((option) => typeof option === "function"),
   };
 }
 
@@ -105,8 +105,8 @@ function namesFolder(entry: string, starts: string[]): boolean {
 }
 
 function refuseUnsupported({ importKeywords = [], transform = [] }: Options): void {
-  const keyword = importKeywords.find((each) => each !== "#include");
+  const keyword = importKeywords.find((word) => word !== "#include");
   if (keyword) throw new Error(`glslpack: importKeywords: write #include in place of ${keyword}`);
-  const name = transform.map((each) => [each].flat()[0]).find((each) => each !== "glslify-import");
+  const name = transform.map((item) => [item].flat()[0]).find((used) => used !== "glslify-import");
   if (name) throw new Error(`glslpack: transform: ${String(name)} is not supported`);
 }

@@ -1,4 +1,4 @@
-/** One project's imports, as every bundler needs them. */
+/** The part of every plugin that knows no bundler: which files to take, and how to build them. */
 
 import fs from "node:fs";
 import path from "node:path";
@@ -6,25 +6,24 @@ import { createFilter, type FilterPattern } from "@rollup/pluginutils";
 
 import type { Aliases } from "./aliases.js";
 import { askEngine, type Resolve } from "./ask.js";
-import { stamp } from "./cache.js";
+import { ancestors, INSTALLED_ID, readOrEmpty, readText, stamp } from "./files.js";
 import { OTHER_LANGUAGE_ID, parseId, SHADER_ID, type ShaderId, splitStringName } from "./ids.js";
 import { type Options, readOptions, type Settings } from "./options.js";
 import type { Answer, Problem, Request, SourceMap } from "./protocol.js";
-import { textOf } from "./strings/code-files.js";
 import { CONFIG_NAMES, isOwnCode } from "./strings/recognition.js";
 import { askWithUses, type KnownUses } from "./uses.js";
 
-/** What is wrong with a shader or a module, and what that depends on. */
+/** The problems of a shader or a module, and the files on which they depend. */
 export interface Verdict {
   errors: Problem[];
   warnings: Problem[];
   /** The files whose change calls for a new build. */
   files: string[];
-  /** The paths at which a new file calls for one. */
+  /** The missing files whose creation calls for a new build. */
   absent: string[];
 }
 
-/** What became of an import. */
+/** The result of building an imported shader. */
 export interface Built extends Verdict {
   /** The bundle; empty if there are errors. */
   text: string;
@@ -49,6 +48,7 @@ export class Project {
   readonly takes: (file: string) => boolean;
   /** Whether `mangle` is to change no name. */
   keepsNames?: boolean;
+  /** For `mangle`: the shader files that are left to other plugins. */
   #foreign?: string[];
   /** Whether `exclude` passes this file. */
   readonly #keeps: (file: string) => boolean;
@@ -94,7 +94,7 @@ export class Project {
     return shader && { ...shader, defines: [] };
   }
 
-  /** Rejects only if the engine dies. */
+  /** Builds a shader. Errors are in the result: it rejects only if the engine dies. */
   async build({ file: named, defines }: ShaderId, how: BuildOptions = {}): Promise<Built> {
     const string = splitStringName(named);
     const file = fs.realpathSync(string.file);
@@ -105,13 +105,14 @@ export class Project {
     }
     const { answer, uses } = await askWithUses(request, how.resolve);
     // A stage that this plugin does not take keeps its names, and so must its partners.
-    const foreign = answer.mangled?.filter((each) => each !== file && !this.takes(each)) ?? [];
+    const foreign = answer.mangled?.filter((entry) => entry !== file && !this.takes(entry)) ?? [];
     if (foreign.length > 0) {
       this.#foreign = [...new Set([...(this.#foreign ?? []), ...foreign])].toSorted();
       return this.build({ file: named, defines }, how);
     }
     const problems = [...answer.problems, ...this.#linkProblems(request.file, defines, answer)];
-    const errors = problems.filter((each) => each.severity === "error");
+    const errors = problems.filter(({ severity }) => severity === "error");
+    const warnings = problems.filter(({ severity }) => severity !== "error");
     if (errors.length === 0 && answer.types) writeDeclaration(`${file}.d.ts`, answer.types);
     const { files, absent } = this.watched(file, answer, errors);
     const code = uses ? this.watched(file, uses.code, []).files : [];
@@ -120,27 +121,28 @@ export class Project {
       map: answer.map && this.#settings.finish.length === 0 ? answer.map : undefined,
       names: answer.names ?? undefined,
       errors,
-      warnings: [...problems.filter((each) => !errors.includes(each)), ...this.codeWarnings(uses)],
+      warnings: [...warnings, ...this.codeWarnings(uses)],
       files: [...new Set([...files, ...code])],
       absent,
       uses,
     };
   }
 
-  /** False if the options have functions of the user's, which get only valid bundles. */
+  /** False if the options have callbacks, which must get only validated bundles. */
   get hasDrafts(): boolean {
     return this.#settings.finish.length === 0;
   }
 
-  /** An earlier build with the bundle as it is now, not validated; nothing if that cannot be had. */
+  /** An earlier build with a fresh bundle that is not validated, if the engine can give one. */
   async draft(before: Built): Promise<Built | undefined> {
     if (!before.uses) return undefined;
     const { request, digest } = before.uses;
-    const { text, map } = await askEngine({ ...request, project: digest.project, isDraft: true });
+    const { project } = digest;
+    const { text, map } = await askEngine({ ...request, project, handler: "imports.draft" });
     return text === null ? undefined : { ...before, text, map: map ?? undefined, warnings: [] };
   }
 
-  /** What is wrong in the code that was read for a shader file, whichever shader it is about. */
+  /** The warnings about the code that was read for a shader file, about any of its shaders. */
   codeWarnings(uses?: KnownUses): Problem[] {
     return uses?.code.problems.filter(({ file }) => file && this.takesStrings(file)) ?? [];
   }
@@ -158,22 +160,23 @@ export class Project {
     const configs = config
       ? [path.resolve(this.#base, config)]
       : [...folders].flatMap((folder) => CONFIG_NAMES.map((name) => path.join(folder, name)));
-    return configs.some((each) => /\binline["']?\s*=\s*true/.test(textOf(each)));
+    return configs.some((name) => /\binline["']?\s*=\s*true/.test(readOrEmpty(name)));
   }
 
   /** The paths at which a change outdates the answer for a file. */
   watched(file: string, answer: Answer, errors: Problem[]): Pick<Verdict, "files" | "absent"> {
     // An error may be mended in another stage.
-    const others = errors.length > 0 ? Object.keys(answer.stamps) : [];
-    const watched = [...new Set([file, ...answer.own, ...others.filter((e) => SHADER_ID.test(e))])];
+    const stamped = errors.length > 0 ? Object.keys(answer.stamps) : [];
+    const stages = stamped.filter((other) => SHADER_ID.test(other));
+    const others = [...new Set([...answer.own, ...stages])].filter((other) => other !== file);
     // Under Plug'n'Play, only the engine has a node_modules folder.
-    const exists = (each: string) => (isInstalled(each) ? stamp(each) : answer.stamps[each]);
+    const exists = (name: string) => (INSTALLED_ID.test(name) ? stamp(name) : answer.stamps[name]);
     // Installing a package may mend an error. Turbopack refuses to watch above the repository.
-    const isAwaited = (each: string) =>
-      !isInstalled(each) || (errors.length > 0 && ancestors(each).includes(this.#workspace));
+    const isAwaited = (name: string) =>
+      !INSTALLED_ID.test(name) || (errors.length > 0 && ancestors(name).includes(this.#workspace));
     return {
-      files: watched.filter((each) => each === file || exists(each)),
-      absent: watched.filter((each) => each !== file && !answer.stamps[each] && isAwaited(each)),
+      files: [file, ...others.filter(exists)],
+      absent: others.filter((name) => !answer.stamps[name] && isAwaited(name)),
     };
   }
 
@@ -183,7 +186,7 @@ export class Project {
     return shader && this.takes(shader.file) && fs.existsSync(shader.file) ? shader : undefined;
   }
 
-  /** What the engine is asked about a real path. */
+  /** The request to build the file at a real path. */
   request(file: string, defines: string[], how: BuildOptions): Request {
     const [base, root, options] = [this.#base, this.#root, this.#options];
     const config = options.config && path.resolve(base, options.config);
@@ -195,6 +198,7 @@ export class Project {
     const [table, aliases] = [this.#settings.table, this.#aliases];
     const mangling = { keepsNames: this.keepsNames, foreign: this.#foreign };
     return {
+      handler: "imports.build",
       project: { base, root, config, table, aliases, reach, ...mangling },
       file,
       packageFolders: folders.some(isPackage) ? folders : [],
@@ -216,19 +220,9 @@ export class Project {
     const key = (stage: string) => JSON.stringify([stage, defines.toSorted()]);
     this.#imported.add(key(file));
     return answer.links
-      .filter(({ partners }) => partners.every((each) => this.#imported.has(key(each))))
+      .filter(({ partners }) => partners.every((stage) => this.#imported.has(key(stage))))
       .flatMap(({ problems }) => problems);
   }
-}
-
-/** A file's text as bundlers read it. */
-export function readText(file: string): string {
-  return fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "");
-}
-
-function ancestors(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
 }
 
 function holds(folder: string, name: string): boolean {
@@ -239,13 +233,9 @@ function isPackage(folder: string): boolean {
   return holds(folder, "package.json");
 }
 
-export function isInstalled(file: string): boolean {
-  return file.split(path.sep).includes("node_modules");
-}
-
-/** Leaves alone other people's packages, and a file that does not start with the same banner. */
+/** Writes a .d.ts file, but not into an installed package or over one without the banner. */
 function writeDeclaration(file: string, text: string): void {
-  if (isInstalled(file)) return;
+  if (INSTALLED_ID.test(file)) return;
   const old = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
   const isOwn = old === undefined || old.startsWith(text.slice(0, text.indexOf("\n")));
   if (isOwn && old !== text) fs.writeFileSync(file, text);

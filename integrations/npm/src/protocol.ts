@@ -1,6 +1,8 @@
-/** What is said to glslpack/npm/, and what it answers. Paths are absolute. */
+/** The requests to the Python package `glslpack.npm`, and its answers. Paths are absolute. */
 
 export interface Request {
+  /** The Python function that answers. */
+  handler: "imports.build" | "imports.draft" | "strings.transform" | "uses.describe";
   /** Requests with equal projects share a session. */
   project: {
     /** The folder from which files are named, and at which paths start if there is no config. */
@@ -19,15 +21,16 @@ export interface Request {
     /** For `mangle`: the shader files that the options leave to other plugins. */
     foreign?: string[];
   };
-  /** A shader's file, or a string such as `/app/sketch.js#fragSrc`, or a module with strings. */
+  /**
+   * For `imports`, a shader's file or a string such as `/app/sketch.js#fragSrc`. For `strings`, a
+   * module. For `uses`, the folder of a `UsesDigest`.
+   */
   file: string;
-  /** Whether `file` is the folder of a `UsesDigest`, so that only the code is to be read. */
-  isFolder?: boolean;
   /** Only for a module: whether the bundler can take a new text for it. */
   canEdit?: boolean;
   /** If the file is in another package: the folders that may hold that package's own config. */
   packageFolders: string[];
-  /** If not, the file's includes are expanded, and no more. */
+  /** False for a language such as WGSL, in which only includes are expanded. */
   isGlsl: boolean;
   /** The file's text, if something has changed it since it was read. A module always has it. */
   text?: string;
@@ -36,8 +39,6 @@ export interface Request {
   /** Whether the bundler makes source maps. The config's `source_map` wins over it. */
   wantsMap: boolean;
   wantsTypes: boolean;
-  /** Whether only a shader file's `text` and `map` are wanted, before it is validated. */
-  isDraft?: boolean;
 }
 
 /** An error or a warning. Lines and columns count from 1, and columns count code points. */
@@ -71,13 +72,13 @@ export type Stamp = [changed: number, modified: number, size: number];
 export interface Edit {
   start: number;
   end: number;
-  /** An attribute is one of JSX, without braces. A tag's text is that of a script tag. */
+  /** A JavaScript expression, a JSX attribute without braces, or a script tag's text. */
   place: "expression" | "attribute" | "tag";
   text: string;
   map: SourceMap | null;
 }
 
-/** Stands for all that the application's code says about a shader file. */
+/** A hash of all that the application's code says about a shader file. */
 export interface UsesDigest {
   /** The folder to ask about, for the digests as they are now. */
   folder: string;
@@ -93,7 +94,7 @@ export interface Answer {
   map?: SourceMap | null;
   /** With `mangle`, the bundle's name for each name of the source's interface. */
   names?: Record<string, string> | null;
-  /** With those: every entry that was taken to be mangled too. */
+  /** With `mangle`, every entry that is assumed to be mangled too. */
   mangled?: string[];
   /** The text of the shader's .d.ts file. */
   types?: string;
@@ -113,8 +114,8 @@ export interface Answer {
   stamps: Record<string, Stamp | null>;
   /** For strings or a folder: the folders in which code was looked for. */
   searched: string[];
-  /** With those: a pattern for the text of any other file that could change the answer. */
+  /** With `searched`: a pattern that matches any other file that could change the answer. */
   mentions?: string;
-  /** Whether it may be kept on disk. */
+  /** Whether the answer may be cached on disk. */
   isCacheable: boolean;
 }

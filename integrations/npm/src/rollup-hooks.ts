@@ -3,12 +3,13 @@
 import path from "node:path";
 
 import type { Resolve } from "./ask.js";
+import { INSTALLED_ID } from "./files.js";
 import { splitId } from "./ids.js";
 import { GlslpackError, toModule } from "./module.js";
 import type { Built, Verdict } from "./project.js";
 import type { Round } from "./round.js";
 import type { StringModules } from "./strings/modules.js";
-import { CODE_ID, GLSL_HINT, INSTALLED_ID } from "./strings/recognition.js";
+import { CODE_ID, GLSL_HINT } from "./strings/recognition.js";
 
 const HARMLESS_PARAMETER = /^(|[tv]=.*|import|used|worker_file|type=(module|classic))$/;
 

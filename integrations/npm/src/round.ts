@@ -1,4 +1,4 @@
-/** One build or hot update, in which the code is taken to stay the same. */
+/** One build or hot update, during which the code is assumed not to change. */
 
 import type { Problem } from "./protocol.js";
 import { forgetCodeFiles } from "./strings/code-files.js";

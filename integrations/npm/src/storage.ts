@@ -1,4 +1,4 @@
-/** Where glslpack keeps what it can make again. */
+/** The cache's folder, and how its files are named and written. */
 
 import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";

@@ -2,21 +2,21 @@
 
 import { ask, askAfresh, type Resolve } from "./ask.js";
 import type { Answer, Request, UsesDigest } from "./protocol.js";
-import { currentView } from "./strings/code-files.js";
+import { currentGeneration } from "./strings/code-files.js";
 
 /** What the code said about a shader file when that was built. */
 export interface KnownUses {
-  /** The question about the file. */
+  /** The request for the shader file. */
   request: Request;
   digest: UsesDigest;
   /** The answer about the code. */
   code: Answer;
 }
 
-/** For each view of the code, the answers about it. The shaders of a project share one. */
+/** For each generation of the code, the answers about it. The shaders of a project share one. */
 const answers = new WeakMap<object, Map<string, Promise<Answer>>>();
 
-/** The answer for a shader, and for a file what it took from the code. */
+/** The answer for a shader. For a shader file, also the uses on which the answer rests. */
 export async function askWithUses(
   request: Request,
   resolve?: Resolve,
@@ -33,12 +33,12 @@ export async function askWithUses(
 /** A shader file's digest, with the answer about the code as it is now. */
 export async function withCode(request: Request, digest: UsesDigest): Promise<KnownUses> {
   const [{ project }, { packageFolders }] = [digest, request];
-  const folder = { project, packageFolders, file: digest.folder, isFolder: true };
-  const [view, key] = [currentView(), JSON.stringify(folder)];
-  const asked = answers.get(view) ?? new Map<string, Promise<Answer>>();
-  answers.set(view, asked);
+  const folder = { project, packageFolders, file: digest.folder };
+  const [generation, key] = [currentGeneration(), JSON.stringify(folder)];
+  const asked = answers.get(generation) ?? new Map<string, Promise<Answer>>();
+  answers.set(generation, asked);
   const unused = { isGlsl: true, defines: [], wantsMap: false, wantsTypes: false };
-  if (!asked.has(key)) asked.set(key, ask({ ...folder, ...unused }));
+  if (!asked.has(key)) asked.set(key, ask({ handler: "uses.describe", ...folder, ...unused }));
   return { request, digest, code: await asked.get(key)! };
 }
 

@@ -1,9 +1,10 @@
 import type { Plugin, UserConfig } from "vite";
 
 import { readAliases } from "./aliases.js";
+import { readText } from "./files.js";
 import { OTHER_LANGUAGE_ID, type ShaderId } from "./ids.js";
 import type { Options } from "./options.js";
-import { Project, readText } from "./project.js";
+import { Project } from "./project.js";
 import { type Context, report, resolverOf, watch } from "./rollup-hooks.js";
 import { Round } from "./round.js";
 import { leaveToDevServer } from "./vite/optimizer.js";

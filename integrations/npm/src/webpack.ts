@@ -1,10 +1,10 @@
 import { fileURLToPath } from "node:url";
 
+import { INSTALLED_ID, readOrEmpty } from "./files.js";
 import type { Options } from "./options.js";
 import { Project } from "./project.js";
-import { textOf } from "./strings/code-files.js";
 import { StringModules } from "./strings/modules.js";
-import { CODE_ID, INSTALLED_ID } from "./strings/recognition.js";
+import { CODE_ID } from "./strings/recognition.js";
 
 const LOADER = fileURLToPath(new URL("loader.cjs", import.meta.url));
 const STRINGS_LOADER = fileURLToPath(new URL("strings-loader.cjs", import.meta.url));
@@ -19,10 +19,11 @@ function glslpack(options: Options = {}): { apply(compiler: Compiler): void } {
   return {
     apply(compiler) {
       const project = new Project(options, compiler.context);
+      const resourceQuery = { not: [/[?&](raw|url)(&|$)/] };
       compiler.options.module.rules.push({
         enforce: "pre",
         resource: (file: string) => project.shaderOf(file) !== undefined,
-        resourceQuery: { not: [/[?&](raw|url)(&|$)/] },
+        resourceQuery,
         use: [{ loader: LOADER, options }],
       });
       const strings = new StringModules(project);
@@ -33,8 +34,9 @@ function glslpack(options: Options = {}): { apply(compiler: Compiler): void } {
         // html-webpack-plugin takes a second loader for a sign that it is not needed.
         exclude: [INSTALLED_ID, /\.html?$/],
         // A loader on each module would cost more than reading it twice.
-        resource: (file: string) => project.takesStrings(file) && strings.takes(file, textOf(file)),
-        resourceQuery: { not: [/[?&](raw|url)(&|$)/] },
+        resource: (file: string) =>
+          project.takesStrings(file) && strings.takes(file, readOrEmpty(file)),
+        resourceQuery,
         use: [{ loader: STRINGS_LOADER, options }],
       });
     },

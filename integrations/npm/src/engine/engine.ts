@@ -1,10 +1,12 @@
-/** The engine as the main thread sees it: one worker for the process, started when it is needed. */
+/** The engine is glslpack's Python, in one worker thread that starts when it is first needed. */
 
 import { Worker } from "node:worker_threads";
 
+import type { Request } from "../protocol.js";
+
 export interface Call {
   /** A function in the Python package `glslpack.npm`. */
-  name: "imports.build" | "imports.draft" | "strings.transform" | "uses.describe" | "command.run";
+  name: Request["handler"] | "command.run";
   /** JSON data. */
   request: object;
   /** Paths of the host, whose drives the function must see. */
@@ -30,7 +32,7 @@ class Engine {
     this.#worker.on("exit", () => {
       running = undefined;
       const error = new Error(`glslpack's engine stopped; the next save starts it again: ${cause}`);
-      for (const each of this.#waiting) each.reject(error);
+      for (const { reject } of this.#waiting) reject(error);
     });
     // Only a call that is waiting keeps the process alive.
     this.#worker.unref();

@@ -1,4 +1,4 @@
-/** Python sees POSIX paths. Elsewhere they are the host's own; `C:\a` is `/C:/a`, as in a URL. */
+/** Converts between the host's paths and Python's POSIX paths. `C:\a` is `/C:/a`, as in a URL. */
 
 export interface Paths {
   /** An absolute path of the host, as Python spells it. */

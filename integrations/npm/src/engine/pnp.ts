@@ -1,4 +1,4 @@
-/** Shows Python the packages of Yarn's Plug'n'Play, which are zip files in no node_modules. */
+/** Lets Python read the packages of Yarn's Plug'n'Play, which are zips outside node_modules. */
 
 import fs from "node:fs";
 import Module from "node:module";
@@ -22,7 +22,7 @@ interface Package {
   packageDependencies: Map<string, unknown>;
 }
 
-/** The folder of each package that the working folder's depends on. The nearest of a name wins. */
+/** The folder of each dependency of the working folder. Of two with one name, the nearer wins. */
 export function pnpPackages(): Map<string, string> {
   const here = path.join(process.cwd(), path.sep);
   const api = (Module as { findPnpApi?(from: string): PnpApi | null }).findPnpApi?.(here);
@@ -32,7 +32,7 @@ export function pnpPackages(): Map<string, string> {
   const reached = [api.getPackageInformation(top)];
   for (const { packageDependencies } of reached) {
     for (const [name, reference] of packageDependencies) {
-      if (reference === null || folders.has(name)) continue; // Null is a peer that is not installed.
+      if (reference === null || folders.has(name)) continue; // Null is a missing peer.
       const found = api.getPackageInformation(api.getLocator(name, reference));
       folders.set(name, path.resolve(found.packageLocation));
       reached.push(found);

@@ -8,27 +8,27 @@ const FOLDER = new URL("../tree-sitter/", import.meta.url);
 /** A tree whose nodes Python names by id. It lives until Python frees it. */
 class Tree {
   readonly #tree: TreeSitter.Tree;
-  readonly #given = new Map<number, TreeSitter.Node>();
+  readonly #nodes = new Map<number, TreeSitter.Node>();
 
   constructor(tree: TreeSitter.Tree) {
     this.#tree = tree;
   }
 
   root(): string {
-    return this.#give([this.#tree.rootNode]);
+    return this.#serialize([this.#tree.rootNode]);
   }
 
   children(id: number): string {
-    return this.#give(this.#given.get(id)!.namedChildren);
+    return this.#serialize(this.#nodes.get(id)!.namedChildren);
   }
 
   field(id: number, name: string): string {
-    const child = this.#given.get(id)!.childForFieldName(name);
-    return this.#give(child ? [child] : []);
+    const child = this.#nodes.get(id)!.childForFieldName(name);
+    return this.#serialize(child ? [child] : []);
   }
 
   broken(id: number): boolean {
-    return this.#given.get(id)!.hasError;
+    return this.#nodes.get(id)!.hasError;
   }
 
   free(): void {
@@ -36,9 +36,9 @@ class Tree {
   }
 
   /** One text crosses into Python much faster than a proxy for each node. */
-  #give(nodes: TreeSitter.Node[]): string {
+  #serialize(nodes: TreeSitter.Node[]): string {
     const rows = nodes.map((node) => {
-      this.#given.set(node.id, node);
+      this.#nodes.set(node.id, node);
       return [node.id, node.type, node.startIndex, node.endIndex, node.namedChildCount];
     });
     return JSON.stringify(rows);

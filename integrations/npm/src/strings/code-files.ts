@@ -6,6 +6,7 @@
 import fs from "node:fs";
 import path from "node:path";
 
+import { readOrEmpty } from "../files.js";
 import type { Answer } from "../protocol.js";
 import { CODE_ID, isForeignFolder } from "./recognition.js";
 
@@ -15,20 +16,20 @@ const LAG_MILLISECONDS = 50;
 /** For each folder that the engine has searched, when each code file below it last changed. */
 const listings = new Map<string, Map<string, number> | undefined>();
 
-let view = { since: Date.now() };
+let generation = { since: Date.now() };
 
-/** Stands for the code as it is taken to be, until `forgetCodeFiles` makes another object. */
-export function currentView(): { since: number } {
-  return view;
+/** A token for the current state of the code. `forgetCodeFiles` replaces it. */
+export function currentGeneration(): { since: number } {
+  return generation;
 }
 
 /** Says that files may have changed, as when a build starts. */
 export function forgetCodeFiles(): void {
-  view = { since: Date.now() };
+  generation = { since: Date.now() };
   for (const folder of listings.keys()) listings.set(folder, undefined);
 }
 
-/** Notes the folders that the engine has searched, and so must be kept up with. */
+/** Notes the folders that the engine has searched, whose changes it must be told of. */
 export function noteSearched(folders: string[]): void {
   for (const folder of folders) if (!listings.has(folder)) listings.set(folder, undefined);
 }
@@ -41,22 +42,14 @@ export function touchedFiles(): [string, number][] {
 /** Whether a file that an answer did not read has changed since then, in a way that may matter. */
 export function hasNewReader(answer: Answer, time: number): boolean {
   const unread = changedSince(time, answer.searched).filter(([file]) => !(file in answer.stamps));
-  return unread.some(([file]) => mayConcern(file, answer));
+  return unread.some(([file]) => mayAffect(file, answer));
 }
 
-/** Whether an answer read or lacked a file, or the file is code that it would have to read now. */
-export function mayConcern(file: string, { stamps, mentions }: Answer): boolean {
+/** Whether a file is one of an answer's inputs, or is code that could become one. */
+export function mayAffect(file: string, { stamps, mentions }: Answer): boolean {
   if (file in stamps) return true;
-  return mentions !== undefined && CODE_ID.test(file) && new RegExp(mentions).test(textOf(file));
-}
-
-/** A file's text; empty if it cannot be read. */
-export function textOf(file: string): string {
-  try {
-    return fs.readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
+  if (mentions === undefined || !CODE_ID.test(file)) return false;
+  return new RegExp(mentions).test(readOrEmpty(file));
 }
 
 function changedSince(time: number, folders: string[]): [string, number][] {

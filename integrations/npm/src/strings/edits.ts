@@ -40,7 +40,7 @@ export function applyEdits(file: string, code: string, edits: Edit[], mapsChunks
       const placed = new Map((lines[line + row] ?? []).map((segment) => [segment[0], segment]));
       let [from, at] = [0, row === 0 ? column : 0];
       for (const [offset, source = 0, ...origin] of segments) {
-        at += spelt(texts[row].slice(from, offset), edit).length;
+        at += escapeFor(texts[row].slice(from, offset), edit).length;
         from = offset;
         const place = indexes[source] < 0 ? [0, ...start] : [indexes[source], ...origin];
         placed.set(at, [at, ...place] as SourceMapSegment);
@@ -54,11 +54,11 @@ export function applyEdits(file: string, code: string, edits: Edit[], mapsChunks
 
 function literalOf(edit: Edit): string {
   const [before, after] = QUOTES[edit.place];
-  return before + spelt(edit.text, edit) + after;
+  return before + escapeFor(edit.text, edit) + after;
 }
 
 /** In a page or a component, `</script` or `<!--` in a string would derail the HTML parser. */
-function spelt(text: string, { place }: Edit): string {
+function escapeFor(text: string, { place }: Edit): string {
   return place === "tag" ? text : escape(text).replace(/<(?=\/|!--)/g, "\\x3c");
 }
 

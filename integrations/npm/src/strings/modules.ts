@@ -1,4 +1,4 @@
-/** The modules that keep GLSL in strings, as every bundler needs them. */
+/** Checks and transforms the modules that keep GLSL in strings, for every bundler. */
 
 import fs from "node:fs";
 
@@ -6,7 +6,7 @@ import { ask } from "../ask.js";
 import type { BuildOptions, Project, Verdict } from "../project.js";
 import type { Answer, Problem } from "../protocol.js";
 import { applyEdits, type Edited } from "./edits.js";
-import { isBuilt, MAX_CODE_BYTES, mayHoldGlsl } from "./recognition.js";
+import { GLSL_HINT, isBuilt, MAX_CODE_BYTES } from "./recognition.js";
 
 export interface TransformOptions extends BuildOptions {
   /** False if the bundler cannot take a new text for the module. */
@@ -15,7 +15,7 @@ export interface TransformOptions extends BuildOptions {
   mapsChunks?: boolean;
 }
 
-/** What became of a module. */
+/** The result of transforming a module. */
 export interface Transformed extends Verdict {
   /** Nothing if the module keeps its text. */
   edited?: Edited;
@@ -31,7 +31,7 @@ export class StringModules {
 
   /** Whether the engine is to be asked about a module. This is all that most modules cost. */
   takes(file: string, code: string): boolean {
-    if (!(mayHoldGlsl(code) && this.#project.takesStrings(file))) return false;
+    if (!(GLSL_HINT.test(code) && this.#project.takesStrings(file))) return false;
     // With `inline`, the engine says that a file is too large.
     const isRead = code.length <= MAX_CODE_BYTES || this.#project.mayInline(file);
     return isRead && !isBuilt(file, code) && fs.existsSync(file);
@@ -44,14 +44,14 @@ export class StringModules {
     try {
       file = fs.realpathSync(file);
       const request = project.request(file, [], { ...how, text: code });
-      const answer = await ask({ ...request, canEdit }, how.resolve);
-      const errors = answer.problems.filter((each) => mayFail && each.severity === "error");
+      const answer = await ask({ ...request, handler: "strings.transform", canEdit }, how.resolve);
+      const errors = answer.problems.filter(({ severity }) => mayFail && severity === "error");
       const { edits } = answer;
       return {
         answer,
         edited: edits.length > 0 ? applyEdits(file, code, edits, mapsChunks) : undefined,
         errors,
-        warnings: answer.problems.filter((each) => !errors.includes(each)),
+        warnings: answer.problems.filter((problem) => !errors.includes(problem)),
         ...project.watched(file, answer, errors),
       };
     } catch (error) {

@@ -3,6 +3,8 @@
 import fs from "node:fs";
 import path from "node:path";
 
+import { INSTALLED_ID } from "../files.js";
+
 /** The engine's own rules, as glslpack/npm/patterns.py printed them when the package was made. */
 interface Patterns {
   hints: string[];
@@ -25,7 +27,6 @@ const FOREIGN_FOLDERS = new Set(patterns.foreignFolders);
 export const { maxBytes: MAX_CODE_BYTES, configNames: CONFIG_NAMES } = patterns;
 /** The id of a script, a page or a component. */
 export const CODE_ID = new RegExp(`^[^?]*(\\${suffixes.join("|\\")})(\\?|$)`);
-export const INSTALLED_ID = /[\\/]node_modules[\\/]/;
 /** Code that does not match has no GLSL in its strings. */
 export const GLSL_HINT = new RegExp(patterns.hints.join("|"));
 
@@ -37,10 +38,6 @@ export function isForeignFolder(name: string): boolean {
 export function isOwnCode(file: string, base: string): boolean {
   if (!CODE_ID.test(file) || INSTALLED_ID.test(file) || BUILT_NAME.test(file)) return false;
   return !path.relative(base, path.dirname(file)).split(path.sep).some(isForeignFolder);
-}
-
-export function mayHoldGlsl(code: string): boolean {
-  return GLSL_HINT.test(code);
 }
 
 /** Whether a script's text shows that a tool wrote it. */

@@ -1,4 +1,4 @@
-/** Lets a page have the shaders that one save outdates before all of them are validated. */
+/** Speeds up a save that changes many shaders: the page gets them first, and validation follows. */
 
 import type { Built, Project } from "../project.js";
 
@@ -12,7 +12,7 @@ interface Outdated {
   built?: Built;
 }
 
-/** Makes drafts, which are bundles without a verdict, and says when to validate them. */
+/** Makes drafts, which are bundles that are not validated, and says when to validate them. */
 export class Drafts {
   readonly #project: Project;
   /** The drafts of the latest save that no page has taken. */
@@ -29,7 +29,7 @@ export class Drafts {
    * Begins the drafts of the modules that a save outdates, while the page is being told of it.
    *
    * The first module is validated. That shows most mistakes in a shared chunk, and then there are
-   * no drafts, so the page keeps the shaders that work. Nor has a module that had errors a draft.
+   * no drafts, so the page keeps the shaders that work. A module that had errors gets no draft.
    */
   prepare(modules: Outdated[]): void {
     this.#offered.clear();
@@ -63,7 +63,7 @@ export class Drafts {
     this.#unvalidated.clear();
   }
 
-  /** They go one by one, so that the builds for the next save can come between. */
+  /** Validates one draft at a time, so that the builds for the next save can come between. */
   async #validateAll(): Promise<void> {
     for (const [id, validate] of this.#unvalidated) {
       this.#unvalidated.delete(id);

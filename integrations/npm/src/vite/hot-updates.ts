@@ -3,13 +3,13 @@
 import path from "node:path";
 import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
 
-import { stamp } from "../cache.js";
 import { startEngine } from "../engine/engine.js";
+import { INSTALLED_ID, stamp } from "../files.js";
 import { SHADER_ID } from "../ids.js";
-import { isInstalled, type Verdict } from "../project.js";
+import type { Verdict } from "../project.js";
 import { forgetCodeFiles } from "../strings/code-files.js";
 
-/** By then a restart has been served from the cache, and the first save is yet to come. */
+/** When to start the engine: after the cache has served a restart, and before the first save. */
 const WARM_UP_MILLISECONDS = 3000;
 const POLL_MILLISECONDS = 300;
 
@@ -21,12 +21,12 @@ const POLL_MILLISECONDS = 300;
 export class HotUpdates {
   readonly #server: ViteDevServer;
   readonly #watched = new Map<string, Set<string>>();
-  /** The modules that any shader's save may mend. */
-  readonly #stranded = new Set<string>();
+  /** The failed or unfinished modules, which are built again whenever a shader is saved. */
+  readonly #retried = new Set<string>();
   /** The paths that Vite does not watch, at which a file may appear. */
   readonly #awaited = new Set<string>();
 
-  /** `mayMatter` picks further files whose coming or going is to count as a change. */
+  /** `mayMatter` picks further files whose creation or removal counts as a change. */
   constructor(server: ViteDevServer, mayMatter: (file: string) => boolean) {
     this.#server = server;
     // Vite 5 tells plugins only of changes, and not of files that come or go.
@@ -48,19 +48,19 @@ export class HotUpdates {
     });
   }
 
-  /** Records a module's build; without `built`, that one has begun, and may never end. */
+  /** Records a module's build. Without `built`, it records that a build has begun. */
   record(id: string, built?: Verdict): void {
     if (built) {
       this.#watched.set(id, new Set([...built.files, ...built.absent]));
       this.#watchOutsideRoot(built);
     }
     // A missing chunk may appear under an alias that only the bundler knows.
-    if (!built || built.errors.some(({ code }) => code === "missing-chunk")) this.#stranded.add(id);
-    else this.#stranded.delete(id);
+    if (!built || built.errors.some(({ code }) => code === "missing-chunk")) this.#retried.add(id);
+    else this.#retried.delete(id);
   }
 
-  /** The modules to update for a changed file; nothing if it is none of glslpack's. */
-  modulesFor(update: HmrContext, ids = this.affectedBy(update.file)): ModuleNode[] | undefined {
+  /** Invalidates the modules with these ids, and adds them to an update if there are any. */
+  modulesFor(update: HmrContext, ids: string[]): ModuleNode[] | undefined {
     const [graph, { modules }] = [this.#server.moduleGraph, update];
     const affected = ids.flatMap((id) => graph.getModuleById(id) ?? []);
     for (const module of affected) {
@@ -84,14 +84,16 @@ export class HotUpdates {
     if (config.server.watch === null) return;
     const isOutside = (file: string) => !file.startsWith(path.join(config.root, path.sep));
     watcher.add(files.filter(isOutside));
-    for (const file of absent) if (isOutside(file) || isInstalled(file)) this.#awaited.add(file);
+    for (const file of absent) {
+      if (isOutside(file) || INSTALLED_ID.test(file)) this.#awaited.add(file);
+    }
   }
 
   /** The ids of the modules that were built from a file, or that it may mend. */
   affectedBy(changed: string): string[] {
     const file = path.normalize(changed);
     const users = [...this.#watched].filter(([, files]) => files.has(file)).map(([id]) => id);
-    const retried = SHADER_ID.test(file) ? this.#stranded : [];
-    return [...new Set([...users, ...retried])];
+    const failed = SHADER_ID.test(file) ? this.#retried : [];
+    return [...new Set([...users, ...failed])];
   }
 }

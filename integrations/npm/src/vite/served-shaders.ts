@@ -6,7 +6,7 @@ import type { HmrContext, ModuleNode, ViteDevServer } from "vite";
 import type { Built, Project } from "../project.js";
 import type { Problem } from "../protocol.js";
 import type { Round } from "../round.js";
-import { mayConcern } from "../strings/code-files.js";
+import { mayAffect } from "../strings/code-files.js";
 import { CODE_ID } from "../strings/recognition.js";
 import { isCurrent, withCode } from "../uses.js";
 import { Drafts } from "./drafts.js";
@@ -17,9 +17,9 @@ interface Served {
   run: () => Promise<Built>;
   /** Only a page may get a draft, since only a page can be told of an error afterwards. */
   isForPage: boolean;
-  /** The latest build that has begun. A draft is none, and its validation reads the code afresh. */
+  /** The latest build that has begun. A draft does not count: its validation rereads the code. */
   pending?: Promise<Built>;
-  /** The result of the latest that has ended, or else the draft. */
+  /** The result of the latest build that has ended, or else the draft. */
   built?: Built;
 }
 
@@ -34,7 +34,7 @@ export class ServedShaders {
 
   constructor(server: ViteDevServer, project: Project, round: Round) {
     [this.#server, this.#project, this.#round] = [server, project, round];
-    this.#hotUpdates = new HotUpdates(server, (file) => this.#concernedBy(file).length > 0);
+    this.#hotUpdates = new HotUpdates(server, (file) => this.#usersOf(file).length > 0);
     this.#drafts = new Drafts(project);
   }
 
@@ -51,13 +51,13 @@ export class ServedShaders {
     this.#drafts.close();
   }
 
-  /** The modules to update: those built from the changed file, and those whose results it changes. */
+  /** The modules to update: those built from the changed file, and those whose uses it changes. */
   async modulesFor(update: HmrContext): Promise<ModuleNode[] | undefined> {
     const ids = new Set(this.#hotUpdates.affectedBy(update.file));
     const outdated = [...this.#modules.values()].filter(({ id }) => ids.has(id));
     this.#drafts.prepare(outdated.filter(({ isForPage }) => isForPage));
-    const concerned = this.#concernedBy(path.normalize(update.file));
-    const checks = concerned.map(async (module) => {
+    const users = this.#usersOf(path.normalize(update.file));
+    const checks = users.map(async (module) => {
       // If the engine dies, the module's next build says so.
       if (ids.has(module.id) || (await this.#hasChanged(module).catch(() => true))) {
         ids.add(module.id);
@@ -67,11 +67,11 @@ export class ServedShaders {
     return this.#hotUpdates.modulesFor(update, [...ids]);
   }
 
-  /** The modules whose uses a file may change. That is not known of one that is being built. */
-  #concernedBy(file: string): Served[] {
+  /** The modules whose uses a file may change. Any code may change one that is being built. */
+  #usersOf(file: string): Served[] {
     const modules = [...this.#modules.values()];
     const answers = new Set(modules.flatMap(({ built }) => built?.uses?.code ?? []));
-    const outdated = new Set([...answers].filter((code) => mayConcern(file, code)));
+    const outdated = new Set([...answers].filter((code) => mayAffect(file, code)));
     return modules.filter(({ built }) =>
       built ? built.uses && outdated.has(built.uses.code) : CODE_ID.test(file),
     );
@@ -93,22 +93,22 @@ export class ServedShaders {
     before.uses = await withCode(before.uses.request, before.uses.digest);
     this.#warn(this.#project.codeWarnings(before.uses));
     if (isCurrent(before.uses)) return false;
-    return this.#buildsOtherwise(module, before);
+    return this.#rebuildDiffers(module, before);
   }
 
   /** Takes back a draft that has errors. The page then asks again, and Vite shows them. */
   async #validate(module: Served, draft: Built): Promise<void> {
     // If the engine dies, the module's next build says so.
-    if (await this.#buildsOtherwise(module, draft).catch(() => true)) {
+    if (await this.#rebuildDiffers(module, draft).catch(() => true)) {
       await this.#hotUpdates.reload(module.id);
     }
   }
 
-  async #buildsOtherwise(module: Served, before: Built): Promise<boolean> {
+  async #rebuildDiffers(module: Served, before: Built): Promise<boolean> {
     const after = await this.#build(module);
     this.#warn(after.warnings);
-    const seen = ({ text, errors }: Built) => JSON.stringify([text, errors]);
-    return seen(after) !== seen(before);
+    const outcome = ({ text, errors }: Built) => JSON.stringify([text, errors]);
+    return outcome(after) !== outcome(before);
   }
 
   #warn(warnings: Problem[]): void {

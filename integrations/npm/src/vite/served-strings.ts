@@ -7,7 +7,7 @@ import type { Resolve } from "../ask.js";
 import { GlslpackError } from "../module.js";
 import type { Project } from "../project.js";
 import type { Round } from "../round.js";
-import { mayConcern } from "../strings/code-files.js";
+import { mayAffect } from "../strings/code-files.js";
 import type { Edited } from "../strings/edits.js";
 import type { StringModules, Transformed } from "../strings/modules.js";
 import { HotUpdates } from "./hot-updates.js";
@@ -36,7 +36,7 @@ export class ServedStrings {
   constructor(server: ViteDevServer, project: Project, round: Round, strings: StringModules) {
     [this.#server, this.#project, this.#round, this.#strings] = [server, project, round, strings];
     this.#hotUpdates = new HotUpdates(server, (file) =>
-      [...this.#modules.values()].some((module) => isConcerned(module, file)),
+      [...this.#modules.values()].some((module) => isAffected(module, file)),
     );
   }
 
@@ -63,7 +63,7 @@ export class ServedStrings {
     for (const module of this.#modules.values()) {
       const { id, file, done } = module;
       if (path.normalize(file) === changed) this.#modules.delete(id);
-      else if (affected.has(id) || isConcerned(module, changed)) {
+      else if (affected.has(id) || isAffected(module, changed)) {
         if (!this.#project.mayInline(file) && !hasEffect(done)) this.#checkLater(module);
         else if (await this.#hasChanged(module)) outdated.push(module);
       }
@@ -86,9 +86,9 @@ export class ServedStrings {
 
   /** Whether a module would now get other code, or other errors. */
   async #hasChanged(module: Served): Promise<boolean> {
-    const seen = (done?: Transformed) => JSON.stringify([done?.edited?.code, done?.errors]);
-    const before = seen(module.done);
-    return this.#run(module).then((done) => seen(done) !== before, () => true);
+    const outcome = (done?: Transformed) => JSON.stringify([done?.edited?.code, done?.errors]);
+    const before = outcome(module.done);
+    return this.#run(module).then((done) => outcome(done) !== before, () => true);
   }
 
   #checkLater(module: Served): void {
@@ -102,8 +102,8 @@ export class ServedStrings {
   }
 }
 
-function isConcerned({ done }: Served, changed: string): boolean {
-  return Boolean(done?.answer && mayConcern(changed, done.answer));
+function isAffected({ done }: Served, changed: string): boolean {
+  return Boolean(done?.answer && mayAffect(changed, done.answer));
 }
 
 function hasEffect(done?: Transformed): boolean {
