@@ -17,7 +17,8 @@ def named_jobs(session: Session) -> list[Job]:
     """
     code = list(filter(session.strings.names_code, session.settings.paths))
     others = [path for path in session.settings.paths if path not in code]
-    jobs, planner = session.jobs(others) if others else [], Planner(session.settings, session.graph)
+    jobs = session.jobs(others) if others else []
+    planner = Planner(session.settings, session.graph)
     for path in code:
         found = session.strings.find([path], with_partners=False)
         chunks = [] if found.entries else list(map(planner.job, found.chunks))

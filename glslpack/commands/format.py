@@ -1,4 +1,4 @@
-"""What `glslpack format` would change, in shader files and in strings."""
+"""`glslpack format`: plans the changes to shader files and to strings."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -64,7 +64,10 @@ def _format_files(files: Sequence[Entry], hosts: UserHosts) -> FormatPlan:
 
 
 def _keep_sought_texts(plan: FormatPlan, session: Session) -> None:
-    """Formats again the changed files that the application searches. Reading its code is slow."""
+    """Formats files again, keeping the texts that the application's code searches them for.
+
+    Reading that code is slow, so this is done only for the files that would change.
+    """
     sought = session.strings.application.sought_in(edit.path for edit in plan.edits)
     hosts = session.settings.options.hosts
     for edit in (edit for edit in plan.edits if edit.path in sought):

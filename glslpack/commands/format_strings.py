@@ -21,7 +21,7 @@ _EDITED = "the code that fills it in or edits it would then make another shader"
 
 
 def add_strings(plan: FormatPlan, session: Session) -> None:
-    """Adds the code files among the session's inputs, with the edits that the code cannot tell."""
+    """Adds the session's code files to the plan, without the edits that would change a shader."""
     code = session.strings.files_among(session.settings.inputs)
     before = session.strings.application.read(code)
     edits = dict(_string_edits(plan, session, before, code))
@@ -72,7 +72,7 @@ def _edited(session: Session, path: str, edits: Mapping[StringLiteral, list[Text
 def _changed_sources(
     session: Session, code: Sequence[str], before: Findings, edits: Sequence[FileEdit]
 ) -> list[EmbeddedSource]:
-    """The strings that the code would no longer make, token for token, after some edits."""
+    """The strings that the code would not make again, token for token, after some edits."""
     if not (texts := {edit.path: edit.text for edit in edits if edit.after != edit.before}):
         return []
     after = Trial(session, texts).session.strings.application.read(code)

@@ -1,4 +1,4 @@
-"""The engine of `glslpack import`: an exported shader as a folder of files and a config."""
+"""`glslpack import`: turns an exported shader into a folder of files and a config."""
 
 import base64
 import os

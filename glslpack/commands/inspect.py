@@ -1,4 +1,4 @@
-"""What `glslpack inspect` finds out about one shader."""
+"""`glslpack inspect`: describes one shader."""
 
 import itertools
 from dataclasses import dataclass, replace
@@ -70,7 +70,7 @@ class Inspection:
 
     @property
     def unknown(self) -> str:
-        """Which of a string's text is not known, if any."""
+        """For a shader in a string, what part of its text is not known; otherwise empty."""
         source = self.shader.linked.entry.source
         return source.unknown if isinstance(source, EmbeddedSource) else ""
 

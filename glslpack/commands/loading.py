@@ -1,35 +1,21 @@
-"""What the drawing commands share: their reporter, and loading, painting and saving pictures."""
+"""Compiles the entries that a drawing command is given, and explains why one has no picture."""
 
-import os
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
-from PIL import Image
-
+from glslpack.commands.reporting import Reporter
 from glslpack.commands.scenes import Inputs, Variant, compile_scenes
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors, listed
 from glslpack.hosts import entry_points
 from glslpack.options import Job
-from glslpack.output.atomic import replacing
 from glslpack.output.results import has_global_error
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
-from glslpack.render.drawable import Drawable, Pass, Values, cannot_draw
-from glslpack.render.encoding import encode_picture
-from glslpack.render.feeds import Frame, Size
-from glslpack.render.program import UnsetInputs
-from glslpack.render.renderer import Renderer
+from glslpack.render.drawable import Drawable, cannot_draw
 from glslpack.render.scene import Scene
 from glslpack.render.uniforms import check_inputs
-from glslpack.source.file_paths import display_path
 from glslpack.syntax.language import split_stage
-
-DEFAULT_SIZE = (800, 600)
-
-_T = TypeVar("_T")
 
 
 class Loaded(NamedTuple):
@@ -42,19 +28,6 @@ class Loaded(NamedTuple):
     @property
     def job(self) -> Job:
         return self.scene.shown.job
-
-
-class Reporter(Protocol):
-    """Receives what an engine has to tell the user while it works."""
-
-    def message(self, text: str) -> None:
-        """One line, which may hold the user's own text."""
-
-    def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
-        """Warnings, and errors that do not end the work."""
-
-    def progress(self, items: Iterable[_T], total: int) -> AbstractContextManager[Iterable[_T]]:
-        """Passes `items` on, and shows how many of `total` have been taken."""
 
 
 def load_drawables(
@@ -103,24 +76,6 @@ def _one_per_reason(refusals: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
         yield replace(first, notes=(*first.notes, others)) if rest else first
 
 
-def paint_picture(
-    renderer: Renderer, inputs: Inputs, values: Values, size: Size, rate: float, index: int = 0
-) -> None:
-    """Paints picture `index` of an animation, after any frames that its buffers need first."""
-    last, has_feedback = (inputs.frame or 0) + index, renderer.drawable.has_feedback
-    is_counted = inputs.frame is not None or has_feedback
-    first = Frame(size, inputs.time, inputs.mouse, frame_rate=rate, camera=inputs.camera)
-    for number in range(0 if has_feedback and not index else last, last + 1):
-        time = inputs.time + number / rate
-        renderer.paint(replace(first, time=time, number=number if is_counted else None), values)
-
-
-def write_picture(picture: Image.Image, path: str, suffix: str = ".png") -> None:
-    """Replaces the file with a still picture in the format of `suffix`. Raises GlslpackError."""
-    with replacing(path) as file:
-        encode_picture(picture, file, suffix)
-
-
 def explain_errors(diagnostics: Sequence[Diagnostic], shaders: Sequence[Shader]) -> GlslpackError:
     """The error to raise, reworded if a chunk was named or a uniform was set with `-D`."""
     if chunk := next(filter(_is_chunk, shaders), None):
@@ -144,38 +99,3 @@ def _point_to_uniform(diagnostic: Diagnostic, shaders: Sequence[Shader]) -> Diag
         if any(uniform.name == name for s in shaders for uniform in s.whole_interface.uniforms):
             return replace(diagnostic, help=f"{name} is a uniform: write -u {name}=VALUE")
     return diagnostic
-
-
-def report_origins(reporter: Reporter, passes: Iterable[Pass], unset: UnsetInputs) -> None:
-    """Names the uniforms that start from the code's values and pictures, by file."""
-    names: dict[str, list[str]] = {}
-    for name, path in (origin for drawn in passes for origin in drawn.origins.items()):
-        if name not in unset.samplers:
-            names.setdefault(path, []).append(name)
-    for path, own in names.items():
-        reporter.message(f"Taken from {display_path(path, os.getcwd())}: {listed(own)}")
-
-
-def report_unset(reporter: Reporter, unset: UnsetInputs, entry: str | None = None) -> None:
-    """Names the inputs that got no value, which is the usual cause of a black or odd picture."""
-    place = f" in {entry}" if entry else ""
-    if unset.uniforms:
-        setting = shlex.quote(f"{unset.uniforms[0]}=VALUE")
-        names = listed(unset.uniforms)
-        reporter.message(f"Left at 0{place}: {names}. Set a uniform with -u {setting}")
-    if unset.pictures:
-        files = listed([display_path(path, os.getcwd()) for path in unset.pictures])
-        reporter.message(f"Cannot read as a picture{place}: {files}, which the code loads")
-    if unset.samplers:
-        setting = shlex.quote(f"{unset.samplers[0]}=FILE")
-        advice = f"Give a sampler a picture or another shader with --texture {setting}"
-        reporter.message(f"Reading the test card{place}: {listed(unset.samplers)}. {advice}")
-    if unset.attributes:
-        reporter.message(f"Attributes with seeded values{place}: {listed(unset.attributes)}")
-
-
-def report_nan(reporter: Reporter, entry: str, renderer: Renderer) -> None:
-    """Warns if the latest frame has NaN pixels."""
-    if count := renderer.count_nan():
-        pixels = f"{count:,} NaN pixel{'s' * (count > 1)}"
-        reporter.message(f"{entry} draws {pixels}; each driver shows NaN in its own way")

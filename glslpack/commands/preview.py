@@ -1,4 +1,4 @@
-"""The engine of `glslpack preview`: keeps a window showing the latest shader that compiles."""
+"""`glslpack preview`: keeps a window showing the latest shader that compiles."""
 
 import contextlib
 import itertools
@@ -7,15 +7,10 @@ import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
 
-from glslpack.commands.loading import (
-    DEFAULT_SIZE,
-    Reporter,
-    explain_errors,
-    report_origins,
-    report_unset,
-    write_picture,
-)
-from glslpack.commands.scenes import Inputs, compile_scenes
+from glslpack.commands.loading import explain_errors
+from glslpack.commands.pictures import write_picture
+from glslpack.commands.reporting import Reporter, report_origins, report_unset
+from glslpack.commands.scenes import DEFAULT_SIZE, Inputs, compile_scenes
 from glslpack.commands.wiring import is_buffer
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, exit_status, has_errors
 from glslpack.options import Job
@@ -113,7 +108,7 @@ class _Viewer:
         """The pictures and shaders that are drawn, or were last tried."""
         self._known = {job.path for job in self._entries()} if self._job.is_string else set()
         self._renderer = self._prepare(first)
-        self._announce("Showing")
+        self._announce(is_new=True)
 
     def step(self) -> None:
         """Acts on the keys, draws a frame if one is due, and waits for the next."""
@@ -143,38 +138,37 @@ class _Viewer:
     def reload(self) -> None:
         """Compiles the current entry again. If that fails, the picture stays."""
         try:
-            self._job = self._successor()
+            self._job = self._refreshed_job()
             self._show(self._job)
-            self._announce("Reloaded")
+            self._announce(is_new=False)
         except GlslpackError as error:
             self._reporter.diagnostics(error.diagnostics)
             self._reporter.message("Keeping the last good picture")
             self._is_broken = True
 
-    def _successor(self) -> Job:
-        """The current entry as it is now. A string that has gone is followed by a new one."""
+    def _refreshed_job(self) -> Job:
+        """The current entry's job after a change. A string that has gone is taken as renamed."""
         jobs, known = self._entries(), self._known
         new = [job for job in jobs if job.stage == self._job.stage and job.path not in known]
         renamed = new[0] if self._job.is_string and len(new) == 1 else self._job
         self._known = {job.path for job in jobs}
         return next(filter(self._is_current, jobs), renamed)
 
-    def _announce(self, verb: str) -> None:
-        reporter, entry = self._reporter, self._job.name
-        reporter.message(f"{verb} {entry}")
+    def _announce(self, *, is_new: bool) -> None:
+        reporter, entry, drawable = self._reporter, self._job.name, self._renderer.drawable
+        reporter.message(f"{'Showing' if is_new else 'Reloaded'} {entry}")
         # What was set on the command line may be meant for another entry, or have been renamed.
         overrides = (override.name for override in self._session.settings.options.overrides)
         unused = [name for name in overrides if name not in self._scene.settable]
         given = {**self._inputs.uniforms, **self._inputs.textures}
-        uniforms = self._renderer.drawable.uniforms
-        unused += [name for name in given if not find_uniform(name, uniforms)]
+        unused += [name for name in given if not find_uniform(name, drawable.uniforms)]
         if unused:
             reporter.message(f"Not applied: {entry} has no {' and no '.join(unused)}")
         unset = self._renderer.unset({})
-        if verb == "Showing":
-            report_origins(reporter, self._renderer.drawable.passes, unset)
+        if is_new:
+            report_origins(reporter, drawable.passes, unset)
         report_unset(reporter, unset)
-        if verb == "Showing" and any(drawn.has_camera for drawn in self._renderer.drawable.passes):
+        if is_new and any(drawn.has_camera for drawn in drawable.passes):
             reporter.message(ORBIT_HELP)
 
     def _screenshot(self) -> None:
@@ -206,7 +200,7 @@ class _Viewer:
                 self._job, self._is_broken = job, True
                 raise
             self._job = job
-            self._announce("Showing")
+            self._announce(is_new=True)
             return
         self._reporter.message("There is no other entry to show")
 

@@ -1,18 +1,13 @@
-"""The engine of `glslpack probe`: compiles an expression in the scope of files, and runs it."""
+"""`glslpack probe`: compiles an expression in the scope of files, and runs it."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from glslpack.commands.choosing import named_jobs
-from glslpack.commands.loading import (
-    DEFAULT_SIZE,
-    Reporter,
-    explain_errors,
-    report_origins,
-    report_unset,
-)
-from glslpack.commands.scenes import Inputs, is_shader
+from glslpack.commands.loading import explain_errors
+from glslpack.commands.reporting import Reporter, report_origins, report_unset
+from glslpack.commands.scenes import DEFAULT_SIZE, Inputs, is_shader
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, Span, failure, has_errors
 from glslpack.hosts import load_host
 from glslpack.options import Job
@@ -21,12 +16,12 @@ from glslpack.project.session import Session
 from glslpack.render.context import headless_context
 from glslpack.render.drawable import Pass
 from glslpack.render.feeds import Frame
+from glslpack.render.initial_values import with_initial_values
 from glslpack.render.passes import check_is_known
 from glslpack.render.pictures import read_pictures
 from glslpack.render.probe import Points, Samples, evaluate
-from glslpack.render.probe_shader import holder_source, probe_pass
+from glslpack.render.probe_shader import probe_pass, wrapper_source
 from glslpack.render.program import Program
-from glslpack.render.starting import with_inputs
 from glslpack.render.uniforms import check_inputs
 from glslpack.semantics.types import Type
 from glslpack.source.file_paths import relative_path
@@ -53,7 +48,7 @@ def probe(
     stated = session.settings.for_file(shader.job.name)
     texts = {**stated.get("uniforms", {}), **inputs.uniforms}
     configured = {n: path for n, path in stated.get("textures", {}).items() if not is_shader(path)}
-    drawn = with_inputs(drawn, shader.job.use, texts, {**configured, **inputs.textures})
+    drawn = with_initial_values(drawn, shader.job.use, texts, {**configured, **inputs.textures})
     pictures = read_pictures([drawn])
     with headless_context() as gl, Program(gl, drawn, pictures) as program:
         unset = program.unset({})
@@ -78,20 +73,20 @@ def _compile(session: Session, expression: str, reporter: Reporter) -> tuple[Sha
         chunks = [job.path for job in jobs if job not in entries]
         source = _entry_source(session, entries[0])
         scope = source.text + _includes(chunks, entries[0])
-        attempt = _Attempt(session, entries[0], scope, expression, source)
+        compiled = _Compilation(session, entries[0], scope, expression, source)
     else:
-        attempt = _among_chunks(session, jobs, expression, reporter)
-    if has_errors(attempt.diagnostics):
-        raise explain_errors(attempt.diagnostics, [attempt.shader])
-    reporter.diagnostics(attempt.diagnostics)
+        compiled = _compile_with_chunks(session, jobs, expression, reporter)
+    if has_errors(compiled.diagnostics):
+        raise explain_errors(compiled.diagnostics, [compiled.shader])
+    reporter.diagnostics(compiled.diagnostics)
     try:
-        return attempt.shader, *probe_pass(attempt.shader)
+        return compiled.shader, *probe_pass(compiled.shader)
     except GlslpackError as error:
-        raise GlslpackError(*map(attempt.relocated, error.diagnostics)) from None
+        raise GlslpackError(*map(compiled.relocated, error.diagnostics)) from None
 
 
 def _entry_source(session: Session, job: Job) -> Source:
-    """An entry's source; of a string's texts, the one that `check` takes. Raises GlslpackError."""
+    """An entry's source. For a string, the reading that `check` uses. Raises GlslpackError."""
     if not job.is_string:
         return session.resolver.read(job.path, job.name)
     [shader], _ = session.compile([job.unoptimized])
@@ -133,7 +128,7 @@ class _ExtendedSource(Source):
         return self.entry.written_edit(span, text) if span.line < len(self.entry.lines) else None
 
 
-class _Attempt:
+class _Compilation:
     """One compilation of the expression, at the end of the source text `scope`."""
 
     def __init__(
@@ -143,7 +138,7 @@ class _Attempt:
         self._name, self._expression = job.name, expression
         scope += _PRECISION  # For p: an entry need not have a default.
         self._scope_lines = scope.count("\n")
-        text = scope + holder_source(expression)
+        text = scope + wrapper_source(expression)
         source = _ExtendedSource(job.name, job.path, text, entry=entry) if entry else text
         job = replace(job.unoptimized, text=source)
         (self.shader,), diagnostics = session.compile([job])
@@ -160,7 +155,7 @@ class _Attempt:
             return _syntax_error("the expression is not complete", self._expression)
         column = found.column if line == self._scope_lines + 2 else None
         help = found.help
-        if definer := _definer(found):
+        if definer := _defining_file(found):
             help = f"{definer} defines it; name it before the expression"
         found = replace(found, file=EXPRESSION, line=1, column=column, end=None)
         return replace(found, source_line=self._expression, help=help, fix=None)
@@ -175,9 +170,9 @@ def _includes(paths: Sequence[str], job: Job) -> str:
     return "".join(f'#include "{path}"\n' for path in relative)
 
 
-def _among_chunks(
+def _compile_with_chunks(
     session: Session, jobs: Sequence[Job], expression: str, reporter: Reporter
-) -> _Attempt:
+) -> _Compilation:
     """Compiles under the version that the chunks state, or else the first that suits them."""
     chunks = [job.path for job in jobs]
     path = os.path.join(os.path.dirname(chunks[0]), _CHUNKS)
@@ -191,20 +186,20 @@ def _among_chunks(
         added: list[str] = []
         while True:
             paths = [*map(session.settings.real, added), *chunks]
-            attempt = _Attempt(session, job, head + _includes(paths, job) + main, expression)
+            compiled = _Compilation(session, job, head + _includes(paths, job) + main, expression)
             # A chunk may leave it to the entry to include what it calls.
-            needed = (_definer(d) for d in attempt.diagnostics if d.file != EXPRESSION)
+            needed = (_defining_file(d) for d in compiled.diagnostics if d.file != EXPRESSION)
             if not (more := [file for file in dict.fromkeys(needed) if file and file not in added]):
                 break
             added += more
-        if attempt.scope_compiles:
+        if compiled.scope_compiles:
             for name in added:
                 reporter.message(f"Also reading {name}, which the chunks need")
-            return attempt
-        failures.append(attempt)
+            return compiled
+        failures.append(compiled)
     return failures[0]
 
 
-def _definer(diagnostic: Diagnostic) -> str | None:
+def _defining_file(diagnostic: Diagnostic) -> str | None:
     """The file that defines the name a diagnostic is about, but is not included."""
     return next((note.span.file for note in diagnostic.related if note.label == "defined"), None)

@@ -1,4 +1,4 @@
-"""The engine of `glslpack render`: which files to write, and what goes in each."""
+"""`glslpack render`: draws pictures, contact sheets and animations into files."""
 
 import collections
 import contextlib
@@ -9,17 +9,14 @@ from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
-from glslpack.commands.destinations import check_not_textures, check_own_pictures
-from glslpack.commands.loading import (
-    DEFAULT_SIZE,
-    Reporter,
+from glslpack.commands.pictures import (
+    check_not_textures,
+    check_own_pictures,
     paint_picture,
-    report_nan,
-    report_origins,
-    report_unset,
     write_picture,
 )
-from glslpack.commands.scenes import Inputs
+from glslpack.commands.reporting import Reporter, report_nan, report_origins, report_unset
+from glslpack.commands.scenes import DEFAULT_SIZE, Inputs
 from glslpack.commands.sweep import Cell, plan_cells
 from glslpack.config.settings import Settings
 from glslpack.config.variants import file_name, label
@@ -79,19 +76,19 @@ def render(
     if not is_named:
         suffix = ".gif" if destination.duration else ".png"
         destination = destination._replace(path=_default_stem(session.settings) + suffix)
-    _check(destination, inputs.frame)
+    _check_destination(destination, inputs.frame)
     cells = plan_cells(session, inputs, vary, reporter)
     pictures = read_pictures(passes := [drawn for cell in cells for drawn in cell.drawable.passes])
     path = destination.path
     files = {path: cells} if destination.suffix else _one_file_each(cells, path)
     written = [name for path in files for name in _file_names(path, destination)]
-    # A file that -o names in full may be meant as another entry's texture.
-    is_meant = is_named and written == [path]
+    # The user may well want to replace another entry's texture, if -o names that very file.
+    is_exact = is_named and written == [path]
     read = [path for cell in cells for path in cell.drawable.picture_paths]
-    others = () if is_meant else inputs.all_textures(session.settings)
+    others = () if is_exact else inputs.all_textures(session.settings)
     taken = [*read, *map(session.settings.absolute, others)]
     check_not_textures(written, taken, "choose another name with -o")
-    if is_named and not is_meant:
+    if is_named and not is_exact:
         check_own_pictures(written, "delete it, or choose another folder with -o")
     unset: dict[str, list[UnsetInputs]] = collections.defaultdict(list)
     with headless_context() as gl:
@@ -131,7 +128,7 @@ def _default_stem(settings: Settings) -> str:
     return split_stage(name)[0]
 
 
-def _check(destination: Destination, frame: int | None) -> None:
+def _check_destination(destination: Destination, frame: int | None) -> None:
     suffix, fps = destination.suffix, destination.fps
     if suffix and suffix not in (*PICTURE_SUFFIXES, *ANIMATION_FORMATS):
         help = "name a .png, .gif, .webp, .jpg, .mp4 or .webm file, or a folder with a / at its end"

@@ -17,7 +17,7 @@ from glslpack.project.session import Session
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.render.camera import Camera
 from glslpack.render.feeds import Point, Size
-from glslpack.render.passes import used_names
+from glslpack.render.reads import used_names
 from glslpack.render.scene import Scene, SceneProgram
 from glslpack.render.uniforms import element_names
 from glslpack.semantics.reflection import Interface
@@ -26,6 +26,8 @@ from glslpack.source.code_files import is_code_file, split_string_name
 from glslpack.syntax.language import SHADER_SUFFIXES
 
 Variant = tuple[Choice, ...]
+
+DEFAULT_SIZE = (800, 600)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def compile_scenes(
     error. Raises GlslpackError only if the work cannot begin, or if a texture names a shader that
     is not there.
     """
-    compiler = _Compiler(session, inputs, validate, is_written)
+    compiler = _SceneCompiler(session, inputs, validate, is_written)
     programs = {(job, v): session.program_of(job, v) for job in jobs for v in variants}
     compiler.compile(job for stages in programs.values() for job in stages)
     scenes = {key: compiler.scene(stages, *key) for key, stages in programs.items()}
@@ -80,7 +82,7 @@ def is_shader(path: str) -> bool:
     return path.lower().endswith(SHADER_SUFFIXES) or is_code_file(split_string_name(path)[0])
 
 
-class _Compiler:
+class _SceneCompiler:
     """Follows textures from entry to entry, and compiles each job once."""
 
     def __init__(self, session: Session, inputs: Inputs, validate: bool, is_written: bool) -> None:
@@ -118,7 +120,7 @@ class _Compiler:
     def _unwired(self, shown: SceneProgram, others: Sequence[SceneProgram]) -> Diagnostic | None:
         """A warning if a sampler is unset while no texture names a neighbouring buffer file."""
         settings, shaders = self._session.settings, [p.fragment for p in (shown, *others)]
-        if not (shown.fragment.host.buffer_file and any(map(self._open_samplers, shaders))):
+        if not (shown.fragment.host.buffer_file and any(map(self._unset_samplers, shaders))):
             return None
         named = set(map(settings.real, self._inputs.all_textures(settings)))
         neighbours = self._jobs_in(os.path.dirname(shown.fragment.job.name))
@@ -126,10 +128,10 @@ class _Compiler:
         if not (unread := [job for job in buffers if settings.real(job.name) not in named]):
             return None
         shaders += self._session.compile(unread, validate=False)[0]
-        left = {s.job.name: samplers for s in shaders if (samplers := self._open_samplers(s))}
+        left = {s.job.name: samplers for s in shaders if (samplers := self._unset_samplers(s))}
         return unwired_warning(settings, sorted({job.name for job in unread}), left)
 
-    def _open_samplers(self, shader: Shader) -> list[str]:
+    def _unset_samplers(self, shader: Shader) -> list[str]:
         """The samplers that the shader reads, and that neither the config nor a flag fills."""
         stated = self._session.settings.for_file(shader.job.name).get("textures", {})
         filled = {*stated, *self._inputs.textures}
@@ -174,7 +176,7 @@ class _Compiler:
             return name
         stated = settings.for_file(fragment.job.name)
         textures = stated.get("textures", {})
-        # The flags are about the entry that is shown. A buffer gets what its config leaves open.
+        # The flags override the config of the shown entry, but not that of a buffer.
         textures = {**textures, **inputs.textures} if is_shown else {**inputs.textures, **textures}
         geometry = (inputs.geometry if is_shown else None) or stated.get("geometry")
         program = programs[name] = SceneProgram(

@@ -1,4 +1,4 @@
-"""The engine of `glslpack snapshot`. A snapshot is a plain PNG, named after its entry."""
+"""`glslpack snapshot`: compares each entry's picture with a stored PNG that is named after it."""
 
 import contextlib
 import os
@@ -7,16 +7,9 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from glslpack.commands.destinations import check_not_textures
-from glslpack.commands.loading import (
-    Loaded,
-    Reporter,
-    load_drawables,
-    paint_picture,
-    report_nan,
-    report_unset,
-    write_picture,
-)
+from glslpack.commands.loading import Loaded, load_drawables
+from glslpack.commands.pictures import check_not_textures, paint_picture, write_picture
+from glslpack.commands.reporting import Reporter, report_nan, report_unset
 from glslpack.commands.scenes import Inputs
 from glslpack.config.settings import Settings
 from glslpack.config.variants import all_axes, file_name
@@ -131,6 +124,5 @@ def _compare(
     if keeps_difference:
         write_picture(side_by_side(expected, actual, tolerance), difference)
     help = "if the change is meant, run again with --update"
-    return problem(
-        Code.SNAPSHOT_CHANGED, change, help, f"see both, and the difference: {difference}"
-    )
+    note = f"see both, and the difference: {difference}"
+    return problem(Code.SNAPSHOT_CHANGED, change, help, note)

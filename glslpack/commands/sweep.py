@@ -6,14 +6,15 @@ from collections import ChainMap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from glslpack.commands.loading import Reporter, load_drawables
+from glslpack.commands.loading import load_drawables
+from glslpack.commands.reporting import Reporter
 from glslpack.commands.scenes import Inputs, Variant, compile_scenes
 from glslpack.config.variants import Axis, Choice, vary_axes
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.project.session import Session
 from glslpack.render.drawable import Drawable, Values
-from glslpack.render.uniforms import find_uniform, uniform_values
+from glslpack.render.uniforms import find_uniform, parse_uniforms
 from glslpack.semantics.uniforms import Uniform, flat_uniforms
 from glslpack.syntax.tokens import split_at_commas
 
@@ -60,7 +61,7 @@ def plan_cells(
             varied = (choice.overrides[0] for choice in known if choice not in in_source)
             texts = {override.name: override.value or "" for override in varied}
             defaults, host = ChainMap(*(dict(p.values) for p in passes)), match.scene.shown.host
-            values = uniform_values(texts, declared, defaults, linear=host.linear_colors)
+            values = parse_uniforms(texts, declared, defaults, linear=host.linear_colors)
             cells.setdefault((entry, known), Cell(match.job, match.drawable, known, values))
     return list(cells.values())
 

@@ -1,4 +1,4 @@
-"""What the names of a shader's neighbours suggest, and the warning for buffers left unread."""
+"""Recognises the entries that are buffers, and warns of those that no sampler is wired to."""
 
 import json
 import os
@@ -21,28 +21,28 @@ def buffer_files(shader: Shader, neighbours: Sequence[Job]) -> list[Job]:
 
 
 def is_buffer(settings: Settings, job: Job, host_name: str | None = None) -> bool:
-    """Whether an entry is there for another to read, by the config or by its host's file names."""
+    """Whether an entry is a buffer of another entry, by the config or by its host's file names."""
     host_name = host_name or job.options.host
     if load_host(host_name, user_tables=job.options.hosts).buffer_owner(job.name) is not None:
         return True
     # A texture may name a code file for its only fragment shader.
     paths = {settings.absolute(name) for name in (job.name, split_string_name(job.name)[0])}
 
-    def readings(*tables: Mapping[str, Any]) -> int:
+    def count_readers(*tables: Mapping[str, Any]) -> int:
         textures = (file for table in tables for file in table.get("textures", {}).values())
         return sum(settings.absolute(file) in paths for file in textures)
 
     # An entry that reads its own last frame is still a picture.
-    return readings(*settings.files.values()) > readings(settings.for_file(job.name))
+    return count_readers(*settings.files.values()) > count_readers(settings.for_file(job.name))
 
 
 def unwired_warning(
-    settings: Settings, unread: Sequence[str], open_samplers: Mapping[str, Sequence[str]]
+    settings: Settings, unread: Sequence[str], unset_samplers: Mapping[str, Sequence[str]]
 ) -> Diagnostic:
-    """The warning for the first file of `open_samplers`, with config lines for all of them."""
-    (name, samplers), *_ = open_samplers.items()
+    """The warning for the first file of `unset_samplers`, with config lines for all of them."""
+    (name, samplers), *_ = unset_samplers.items()
     lines = []
-    for file, unset in open_samplers.items():
+    for file, unset in unset_samplers.items():
         lines += [f"[files.{_quoted(settings, file)}.textures]"]
         for index, sampler in enumerate(sorted(unset)):
             guess = file if file in unread and len(unset) == 1 else unread[index % len(unread)]

@@ -1,4 +1,4 @@
-"""A context that needs no display, owning its objects, and checking for the drawing packages."""
+"""Getting an OpenGL context that needs no display, and releasing the objects made in one."""
 
 import functools
 import sys
@@ -48,6 +48,5 @@ def headless_context() -> "moderngl.Context":
     try:
         return moderngl.create_context(require=330, standalone=True, **settings)
     except Exception as error:  # glcontext raises nothing more specific.
-        raise failure(
-            Code.MISSING_PROGRAM, f"OpenGL is not available: {error}", DRIVER_HELP
-        ) from None
+        message = f"OpenGL is not available: {error}"
+        raise failure(Code.MISSING_PROGRAM, message, DRIVER_HELP) from None

@@ -59,7 +59,7 @@ def as_desktop(text: str, version: Version, stage: str, colours: int = 1) -> str
 
 
 def _later_keywords(version: Version, stage: str) -> set[str]:
-    """The words that are names in an early version, and cannot be in the one that is drawn."""
+    """The words that an early version allows as names, but that the drawn version reserves."""
     early, later = (library(Profile(v, stage)) for v in (version, ES_300))
     # On a desktop, an extension may have brought a later type.
     return {"texture", *later.keywords} - early.keywords - (set() if version.es else later.types)

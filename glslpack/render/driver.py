@@ -1,4 +1,4 @@
-"""Has the OpenGL driver compile a program, and explains a refusal."""
+"""Compiles a program with the OpenGL driver, and turns the driver's log into an error."""
 
 import re
 from collections.abc import Callable

@@ -4,31 +4,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glslpack.diagnostics import Code
-from glslpack.hosts import DEFAULT_HOST, load_host
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Output, Pass, PassShader, cannot_draw
 from glslpack.render.feeds import Feeds, fed_uniforms
 from glslpack.render.fixed_function import with_fixed_function
-from glslpack.render.meshes import GEOMETRIES, UNIT_QUAD, Attribute, identity
+from glslpack.render.meshes import GEOMETRIES, UNIT_QUAD, identity
+from glslpack.render.reads import read_attributes, read_inputs, used_names
 from glslpack.render.vertex import (
     CANVAS_ATTRIBUTES,
     MESH_ATTRIBUTES,
     TRANSFORM,
-    supplied_inputs,
     vertex_shader,
 )
 from glslpack.render.zeroing import zeroed_text
 from glslpack.semantics.builtins import builtin_type
-from glslpack.semantics.reachability import reachable_items
 from glslpack.semantics.resources import frag_data_count
-from glslpack.semantics.types import Type
+from glslpack.semantics.types import Type, vector
 from glslpack.semantics.uniforms import Uniform, flat_uniforms
 from glslpack.semantics.variables import Variable
 from glslpack.syntax.language import ES_100, STAGE_NAMES
 from glslpack.syntax.parser import deep_recursion
 
 _PROJECTIONS = ("projection", "view_projection", "model_view_projection")
-_WRITES = ("out", "gl_FragColor", "gl_FragData")
 _UNCHECKED_HELP = (
     "set a macro with -D NAME=VALUE, state the shader's surroundings in the config,"
     " or make its text a constant"
@@ -54,8 +51,8 @@ def make_pass_shader(shader: Shader, *, for_browser: bool = False) -> PassShader
     """A shader as it is drawn. For OpenGL, a WebGL shader is preprocessed as WebGL and zeroed."""
     compiled = shader.compiled
     is_zeroed = compiled.target.startswith("webgl") and not for_browser
-    whole = compiled.bundle
-    return PassShader(zeroed_text(compiled.unit) if is_zeroed else whole.text, whole.version, whole)
+    text = zeroed_text(compiled.unit) if is_zeroed else compiled.bundle.text
+    return PassShader(text, compiled.bundle.version, compiled.bundle)
 
 
 @deep_recursion()
@@ -82,12 +79,10 @@ def make_pass(
         partner = "in the code that compiles it" if fragment.job.use else "of the same name"
         raise cannot_draw(name, reason, f"give it a fragment shader {partner}")
     geometry = geometry or _default_geometry(fragment, vertex)
-    fragment_shader, outputs = (
-        make_pass_shader(fragment, for_browser=for_browser),
-        _outputs(fragment),
-    )
+    fragment_shader = make_pass_shader(fragment, for_browser=for_browser)
+    outputs = _outputs(fragment)
     if not vertex:
-        return lone_pass(fragment, fragment_shader, outputs, _read_inputs(fragment), geometry)
+        return lone_pass(fragment, fragment_shader, outputs, read_inputs(fragment), geometry)
     interfaces = fragment.whole_interface, vertex.whole_interface
     feeds = {
         **fed_uniforms(vertex.host, vertex.whole_interface.uniforms),
@@ -160,7 +155,7 @@ def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False)
         like.host,
         PassShader(vertex_shader(ES_100, (), like.host), ES_100),
         PassShader(_COPY.format("1.0 - at.y" if flips else "at.y"), ES_100),
-        (sampler, Uniform("glslpack_size", CANVAS_ATTRIBUTES[0].type)),
+        (sampler, Uniform("glslpack_size", vector("float", 2))),
         {0: Output(components=4 if target else like.outputs[0].components)},
         {"glslpack_size": ["size"]},
         CANVAS_ATTRIBUTES,
@@ -169,85 +164,20 @@ def copy_pass(like: Pass, source: str, target: str = "", *, flips: bool = False)
     )
 
 
-def on_canvas(last: Pass) -> Pass:
-    """A pass that `check_colour` accepts, set to draw on the canvas."""
-    output = last.outputs[0]
-    if last.host.ignores_alpha:
-        output = output._replace(components=min(output.components, 3))
-    return replace(last, outputs={**last.outputs, 0: output}, target="")
-
-
-def in_buffer(drawn: Pass) -> Pass:
-    """A pass with the code that its host adds for a buffer, in place of that for the canvas."""
-    text = drawn.fragment.text
-    for old, new in drawn.host.buffer_replacements.items():
-        text = text.replace(old, new)
-    return replace(drawn, fragment=drawn.fragment._replace(text=text))
-
-
-def check_colour(drawn: Pass) -> None:
-    """Raises GlslpackError unless the pass writes floats to location 0."""
-    bundle = drawn.fragment.bundle
-    # Such a shader is for a depth buffer, and desktop GLSL leaves its colour undefined.
-    is_depth_only = bundle and not bundle.version.es and bundle.unit.names.isdisjoint(_WRITES)
-    if is_depth_only or drawn.outputs.get(0, Output(scalar="")).scalar != "float":
-        raise cannot_draw(drawn.name, "this shader writes no colour to location 0")
-
-
-def check_inputs_are_supplied(fragment: Shader) -> None:
-    """Raises GlslpackError if a lone fragment shader reads an input whose meaning is not known."""
-    host, inputs = fragment.host, _read_inputs(fragment)
-    if foreign := [v for v in inputs if v.name not in supplied_inputs(host) or v.members]:
-        names = ", ".join(var.name or var.type for var in foreign)
-        reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
-        help = "put its vertex shader beside it, or make up those values with --geometry sphere"
-        if all(var.name in load_host().coordinates and not var.members for var in inputs):
-            reason = f"a {host.title} has no input {names}"
-            help = f"if the shader is for another host, pass --host {DEFAULT_HOST}"
-        raise cannot_draw(fragment.job.name, reason, help)
-
-
-def read_attributes(vertex: Shader) -> tuple[Attribute, ...]:
-    """The inputs that a vertex shader reads, each with the part of the mesh that it gets."""
-    sources = {name: source for source, names in vertex.host.attributes.items() for name in names}
-    attributes = [
-        Attribute(variable.name, type, sources.get(variable.name, ""))
-        for variable in _read_inputs(vertex)
-        if (type := builtin_type(variable.type)) and type.scalar and not variable.sizes
-    ]
-    if all(attr.source != "position" for attr in attributes):
-        # Whatever it is called, the first vector is most often the position.
-        unknown = (
-            a for a in attributes if not a.source and a.type.is_vector and a.type.scalar == "float"
-        )
-        first = next(unknown, None)
-        attributes = [a._replace(source="position") if a is first else a for a in attributes]
-    return tuple(attributes)
-
-
-@deep_recursion()
-def used_names(shader: Shader) -> frozenset[str]:
-    """The names that may be read by code reachable from `main`."""
-    unit = shader.compiled.unit
-    reached = (item.declaration for item in reachable_items(unit, {"main"}))
-    return frozenset[str]().union(
-        *(decl.names if decl.function else decl.names - {*decl.defines} for decl in reached)
-    )
-
-
 def _default_geometry(fragment: Shader, vertex: Shader | None) -> str:
-    """The code's geometry, unless the shaders fill the canvas or draw points on any."""
+    """The geometry that the application uses, unless the shaders fill the canvas or draw points."""
     suited, use = _suited_geometry(fragment, vertex), fragment.job.use
     is_free = suited not in ("quad", "points")
     return use.geometry if is_free and use and use.geometry in GEOMETRIES else suited
 
 
 def _suited_geometry(fragment: Shader, vertex: Shader | None) -> str:
+    """The geometry that suits what the shaders read."""
     host, read = fragment.host, used_names(fragment)
     if "gl_PointCoord" in read:
         return "points"
     if not vertex:
-        inputs = {variable.name for variable in _read_inputs(fragment)}
+        inputs = {variable.name for variable in read_inputs(fragment)}
         return "sphere" if inputs.intersection(host.varyings.get("normal", ())) else "quad"
     used = used_names(vertex)
     if "gl_PointSize" in used:
@@ -262,13 +192,6 @@ def _suited_geometry(fragment: Shader, vertex: Shader | None) -> str:
     if any(uniform.type == "samplerCube" for uniform in fragment.interface.uniforms):
         return "box"  # A sky box, which is drawn around the camera.
     return "quad" if host.unit_quad else "plane"
-
-
-def _read_inputs(shader: Shader) -> list[Variable]:
-    """The inputs that some function mentions."""
-    declarations = (item.declaration for item in shader.compiled.unit.items)
-    used = frozenset[str]().union(*(decl.names for decl in declarations if decl.function))
-    return [var for var in shader.whole_interface.inputs if var.name in used or not var.name]
 
 
 def _outputs(shader: Shader) -> dict[int, Output]:

@@ -34,7 +34,7 @@ def read_picture(path: str, name: str | None = None) -> Image.Image:
         info = picture.info
         if picture.mode.startswith("I;16"):  # Pillow would clip 16-bit greys, not scale them.
             picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-        elif picture.mode == "F":  # It would also take 1.0 for the darkest grey but one.
+        elif picture.mode == "F":  # Pillow takes floats to run from 0 to 255, not to 1.
             levels = np.nan_to_num(np.asarray(picture)).clip(0, 1)
             picture = Image.fromarray(np.rint(255 * levels).astype(np.uint8))
         return _in_srgb(picture, info)
@@ -44,9 +44,9 @@ def read_picture(path: str, name: str | None = None) -> Image.Image:
 
 
 def for_browser(path: str, name: str) -> bytes:
-    """An image file in which a browser finds what `read_picture` does. Raises GlslpackError.
+    """An image file that a browser decodes to the pixels of `read_picture`. Raises GlslpackError.
 
-    That is the file itself, which is smaller, unless it needs to be converted.
+    It is the original file, which is smaller, unless that needs to be converted.
     """
     picture = read_picture(path, name)
     with open(path, "rb") as file, Image.open(file) as original:

@@ -19,39 +19,39 @@ POINTS = "glslpack_points"
 TILE = 512
 """The side of the square of points that one draw call evaluates."""
 
-_HOLDER = "glslpack_probe"
+_WRAPPER = "glslpack_probe"
 
 
-def holder_source(expression: str) -> str:
+def wrapper_source(expression: str) -> str:
     """A function to put after the source, with the expression alone on its second line.
 
     The pipeline then expands its macros and checks it, like any other code.
     """
-    return f"void {_HOLDER}(vec2 p) {{ (\n{expression}\n); }}\n"
+    return f"void {_WRAPPER}(vec2 p) {{ (\n{expression}\n); }}\n"
 
 
 @deep_recursion()
 def probe_pass(shader: Shader) -> tuple[Pass, Type]:
     """The pass that draws the expression, and the expression's type. Raises GlslpackError."""
     bundle, unit = shader.compiled.bundle, shader.compiled.unit
-    holder = unit.definers[_HOLDER][-1]
+    wrapper = unit.definers[_WRAPPER][-1]
 
     def refusal(message: str, help: str) -> GlslpackError:
-        line = holder.first_line + 1
+        line = wrapper.first_line + 1
         return GlslpackError(bundle.diagnostic(line, Code.CANNOT_PROBE, message, help=help))
 
-    resolved, type, expression = ResolvedUnit(unit).whole(holder), None, ""
+    resolved, type, expression = ResolvedUnit(unit).whole(wrapper), None, ""
     match resolved.nodes[0]:
         case tree.Function(body=tree.Block(statements=[tree.Evaluate(expression=node)])) if node:
             type = resolved.analysis.type_of(node)
-            expression = holder.declaration.text[slice(*node.extent)]
+            expression = wrapper.declaration.text[slice(*node.extent)]
     if type is None:
         raise refusal("the expression's type is not known", "wrap it, as in float(...)")
     if not (type.is_scalar or type.is_vector):
         help = "probe a number, a bool or a vector, such as one column, element or member"
         raise refusal(f"the expression is of type {type}", help)
-    # The holder's own parameter hides any global of that name.
-    used = {*reachable_items(unit, holder.declaration.names - {_HOLDER, "p"}), *unit.precisions}
+    # The wrapper's own parameter hides any global of that name.
+    used = {*reachable_items(unit, wrapper.declaration.names - {_WRAPPER, "p"}), *unit.precisions}
     needed = [item for item in unit.items if item in used]
     defined = {name for item in needed for name in item.declaration.defines}
     interface = shader.whole_interface

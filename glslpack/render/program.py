@@ -18,10 +18,12 @@ from glslpack.render.feeds import Frame, Size, feed_values
 from glslpack.render.meshes import make_mesh
 from glslpack.render.textures import AnyTexture, default_texture, make_texture, set_sampling
 from glslpack.render.uniforms import element_names
+from glslpack.semantics.uniforms import Uniform
 
 _FORMATS = {"float": "f4", "double": "f8", "int": "i4", "bool": "i4", "uint": "u4"}
 # moderngl cannot set a sampler of some types, such as samplerBuffer. Those stay on unit 0.
 _FIRST_UNIT = 1
+# The indices of the upper left 3 by 3 in a mat4.
 _UPPER_LEFT = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 
 
@@ -39,9 +41,8 @@ class UnsetInputs(NamedTuple):
 
     @staticmethod
     def join(parts: Iterable["UnsetInputs"]) -> "UnsetInputs":
-        return UnsetInputs(
-            *([n for names in kind for n in names] for kind in zip(*parts, strict=True))
-        )
+        fields = zip(*parts, strict=True)
+        return UnsetInputs(*([name for names in field for name in names] for field in fields))
 
 
 class Program(Owner):
@@ -91,28 +92,35 @@ class Program(Owner):
         return self._owned(gl.vertex_array(program, content, index_buffer=indices, mode=mode))
 
     def _load_textures(self, pictures: Mapping[str, Image.Image]) -> None:
-        drawn = self.drawn
-        for uniform in filter(lambda u: u.type.is_sampler, drawn.uniforms):
+        """Gives each sampler that the driver has kept a texture unit."""
+        for uniform in filter(lambda u: u.type.is_sampler, self.drawn.uniforms):
             active, first = self._active.get(uniform.name), len(self._textures)
             for name in element_names(uniform):
-                texture, self._sampling[name] = None, drawn.sampling_of(uniform, name)
-                if name not in drawn.buffers:
-                    path = drawn.pictures.get(name) or drawn.pictures.get(uniform.name)
-                    if (loaded := drawn.loaded.get(name)) and loaded.path in pictures:
-                        path = loaded.path
-                    picture = pictures[path] if path else default_texture()
-                    self._picture_sizes.setdefault(uniform.name, picture.size)
-                    if active:
-                        type = uniform.type.name
-                        texture = make_texture(self._gl, type, picture, drawn.host, loaded)
-                        self._unreadable += [loaded.path] if loaded and not path else []
-                        self._without_picture += [name] * (not path)
-                if texture:
-                    set_sampling(texture, self._sampling[name])
+                self._sampling[name] = self.drawn.sampling_of(uniform, name)
+                is_buffer = name in self.drawn.buffers
+                texture = None if is_buffer else self._load_texture(uniform, name, pictures)
                 if active:
-                    self._textures[name] = texture and self._owned(texture)
+                    self._textures[name] = texture
             if active:
                 _write(active, range(_FIRST_UNIT + first, _FIRST_UNIT + len(self._textures)))
+
+    def _load_texture(
+        self, uniform: Uniform, element: str, pictures: Mapping[str, Image.Image]
+    ) -> AnyTexture | None:
+        drawn = self.drawn
+        path = drawn.pictures.get(element) or drawn.pictures.get(uniform.name)
+        if (loaded := drawn.loaded.get(element)) and loaded.path in pictures:
+            path = loaded.path
+        picture = pictures[path] if path else default_texture()
+        self._picture_sizes.setdefault(uniform.name, picture.size)
+        if uniform.name not in self._active:
+            return None
+        if not path:
+            self._without_picture.append(element)
+            self._unreadable += [loaded.path] if loaded else []
+        if texture := make_texture(self._gl, uniform.type.name, picture, drawn.host, loaded):
+            set_sampling(self._owned(texture), self._sampling[element])
+        return texture
 
     def unset(self, values: Values) -> UnsetInputs:
         """The inputs that are left without a value when the pass is drawn with `values`."""
@@ -154,7 +162,7 @@ class Program(Owner):
             self._render_checked()
 
     def _render_checked(self) -> None:
-        """Draws the mesh, and raises GlslpackError if the driver refuses. Asking it is slow."""
+        """Draws the mesh, and raises GlslpackError if the driver refuses. That check is slow."""
         _ = self._gl.error  # Reading an earlier error clears it.
         self._mesh.render()
         if (error := self._gl.error) != "GL_NO_ERROR":

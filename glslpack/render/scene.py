@@ -3,21 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import field, replace
 
+from glslpack.hosts import DEFAULT_HOST, load_host
 from glslpack.hosts.sampling import Sampling
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Drawable, Pass, cannot_draw
-from glslpack.render.passes import (
-    check_colour,
-    check_inputs_are_supplied,
-    copy_pass,
-    in_buffer,
-    make_pass,
-    on_canvas,
-    used_names,
-)
-from glslpack.render.starting import with_inputs
+from glslpack.render.drawable import Drawable, Output, Pass, cannot_draw
+from glslpack.render.initial_values import with_initial_values
+from glslpack.render.passes import copy_pass, make_pass
+from glslpack.render.reads import read_inputs, used_names
 from glslpack.render.uniforms import find_uniform
+from glslpack.render.vertex import supplied_inputs
 from glslpack.syntax.records import record
+
+_WRITES = ("out", "gl_FragColor", "gl_FragData")
 
 
 @record
@@ -70,22 +67,21 @@ class Scene:
         """The passes of a scene that is `ok`. Raises GlslpackError if it has no picture."""
         shown = self.programs[0]
         pass_of = {program: _make_pass(program, for_browser) for program in self.programs}
-        passes = [drawn for program in self._in_order() for drawn in _upright(pass_of[program])]
+        passes = [drawn for program in self._in_order() for drawn in _with_flips(pass_of[program])]
         if any(shown.name in program.buffers.values() for program in self.programs):
-            last = copy_pass(on_canvas(pass_of[shown]), shown.name)
+            last = copy_pass(_on_canvas(pass_of[shown]), shown.name)
         else:
-            last = on_canvas(passes.pop())
-        return Drawable((*map(in_buffer, passes), last))
+            last = _on_canvas(passes.pop())
+        return Drawable((*map(_in_buffer, passes), last))
 
     def _in_order(self) -> list[SceneProgram]:
         """The programs in the host's order, or else each after its inputs, as cycles allow."""
         shown, *others = self.programs
         if shown.fragment.host.sorts_buffers or any(other.pass_macros for other in others):
             is_read = any(shown.name in other.buffers.values() for other in others)
-            return sorted(
-                self.programs, key=lambda prog: (prog is shown and not is_read, prog.name)
-            )
-        waiting = {prog.name: prog for prog in self.programs}
+            last = None if is_read else shown
+            return sorted(self.programs, key=lambda program: (program is last, program.name))
+        waiting = {program.name: program for program in self.programs}
 
         def visit(name: str) -> Iterator[SceneProgram]:
             if program := waiting.pop(name, None):
@@ -104,8 +100,8 @@ def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
         raise cannot_draw(program.fragment.job.name, reason, help)
     drawn = make_pass(program.fragment, program.vertex, program.geometry, for_browser=for_browser)
     if not (program.vertex or program.geometry):
-        check_inputs_are_supplied(program.fragment)
-    check_colour(drawn)
+        _check_inputs_are_supplied(program.fragment)
+    _check_colour(drawn)
     for sampler in program.buffers:
         match = find_uniform(sampler, drawn.uniforms)
         if match and match[0].type.name != "sampler2D":
@@ -119,13 +115,51 @@ def _make_pass(program: SceneProgram, for_browser: bool) -> Pass:
         target=program.name,
         sampling=program.sampling,
     )
-    return with_inputs(drawn, program.fragment.job.use, program.uniforms, program.pictures)
+    return with_initial_values(drawn, program.fragment.job.use, program.uniforms, program.pictures)
 
 
-def _upright(drawn: Pass) -> list[Pass]:
+def _with_flips(drawn: Pass) -> list[Pass]:
     """The pass, preceded by a flipped copy of each buffer if the host's origin is top left."""
     if not drawn.host.top_left_origin:
         return [drawn]
     copies = {name: f"{name}, flipped for {drawn.target}" for name in drawn.buffers.values()}
     flips = [copy_pass(drawn, name, copy, flips=True) for name, copy in copies.items()]
     return [*flips, replace(drawn, buffers={s: copies[name] for s, name in drawn.buffers.items()})]
+
+
+def _on_canvas(last: Pass) -> Pass:
+    """The pass, set to draw on the canvas."""
+    output = last.outputs[0]
+    if last.host.ignores_alpha:
+        output = output._replace(components=min(output.components, 3))
+    return replace(last, outputs={**last.outputs, 0: output}, target="")
+
+
+def _in_buffer(drawn: Pass) -> Pass:
+    """The pass with its host's code for a buffer, in place of its host's code for the canvas."""
+    text = drawn.fragment.text
+    for old, new in drawn.host.buffer_replacements.items():
+        text = text.replace(old, new)
+    return replace(drawn, fragment=drawn.fragment._replace(text=text))
+
+
+def _check_colour(drawn: Pass) -> None:
+    """Raises GlslpackError unless the pass writes floats to location 0."""
+    bundle = drawn.fragment.bundle
+    # Such a shader is for a depth buffer, and desktop GLSL leaves its colour undefined.
+    is_depth_only = bundle and not bundle.version.es and bundle.unit.names.isdisjoint(_WRITES)
+    if is_depth_only or drawn.outputs.get(0, Output(scalar="")).scalar != "float":
+        raise cannot_draw(drawn.name, "this shader writes no colour to location 0")
+
+
+def _check_inputs_are_supplied(fragment: Shader) -> None:
+    """Raises GlslpackError if a lone fragment shader reads an input whose meaning is not known."""
+    host, inputs = fragment.host, read_inputs(fragment)
+    if foreign := [v for v in inputs if v.name not in supplied_inputs(host) or v.members]:
+        names = ", ".join(var.name or var.type for var in foreign)
+        reason = f"this shader is for a mesh: it reads {names} from a vertex shader"
+        help = "put its vertex shader beside it, or make up those values with --geometry sphere"
+        if all(var.name in load_host().coordinates and not var.members for var in inputs):
+            reason = f"a {host.title} has no input {names}"
+            help = f"if the shader is for another host, pass --host {DEFAULT_HOST}"
+        raise cannot_draw(fragment.job.name, reason, help)

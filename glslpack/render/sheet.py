@@ -36,16 +36,16 @@ def contact_sheet(
     # Small pictures stand apart, so that their labels can be read.
     widest = max(font.getlength(line) for label in labels for line in label)
     width = max(size[0], min(math.ceil(widest), 240))
-    across = width + _GAP
-    down = size[1] + 4 + line_height * max(map(len, labels)) + _GAP
-    whole = (_GAP + across * columns, _GAP + down * math.ceil(len(labels) / columns))
+    step_x = width + _GAP
+    step_y = size[1] + 4 + line_height * max(map(len, labels)) + _GAP
+    whole = (_GAP + step_x * columns, _GAP + step_y * math.ceil(len(labels) / columns))
     if math.prod(whole) > MAX_PIXELS:
         message = f"the sheet would be {whole[0]:,} by {whole[1]:,} pixels"
         raise failure(Code.USAGE, message, "--size is that of each picture: give a smaller one")
     sheet = Image.new("RGBA", whole, _BACKGROUND)
     pen = ImageDraw.Draw(sheet)
     for index, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
-        left, top = _GAP + index % columns * across, _GAP + index // columns * down
+        left, top = _GAP + index % columns * step_x, _GAP + index // columns * step_y
         sheet.paste(picture.convert("RGB"), (left, top))
         for row, line in enumerate(label):
             position = (left, top + size[1] + 4 + row * line_height)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from glslpack.diagnostics import Code, GlslpackError, close_match, failure
 from glslpack.link.values import BadValueError
 from glslpack.pipeline import Shader
-from glslpack.render.drawable import Values
 from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.uniforms import Uniform, flat_uniforms
 
@@ -25,7 +24,7 @@ def find_uniform(name: str, uniforms: Iterable[Uniform]) -> tuple[Uniform, int |
 
 
 def declared_name(name: str) -> str:
-    """`lights`, for `lights[1].at`."""
+    """The variable that a path starts with: `lights` for `lights[1].at`."""
     return name.partition(".")[0].partition("[")[0]
 
 
@@ -41,6 +40,7 @@ def check_inputs(
     by_shader = [flat_uniforms(shader.whole_interface) for shader in shaders]
     uniforms = [uniform for declared in by_shader for uniform in declared]
     for names, is_texture in ((values, False), (textures, True)):
+        same_kind = [uniform for uniform in uniforms if uniform.type.is_sampler == is_texture]
         for name in names:
             if match := find_uniform(name, uniforms):
                 if match[0].type.is_sampler != is_texture:
@@ -50,12 +50,9 @@ def check_inputs(
                 help = f"it is a constant: write -D {name}=VALUE"
                 raise failure(Code.USAGE, f"{name} is not a uniform", help)
             else:
-                same_kind = [
-                    uniform for uniform in uniforms if uniform.type.is_sampler == is_texture
-                ]
                 raise _unknown(name, is_texture, same_kind)
     for declared in by_shader:
-        uniform_values(values, declared)
+        parse_uniforms(values, declared)
 
 
 def _unknown(name: str, is_texture: bool, uniforms: Sequence[Uniform]) -> GlslpackError:
@@ -77,10 +74,10 @@ def _unknown(name: str, is_texture: bool, uniforms: Sequence[Uniform]) -> Glslpa
     return failure(Code.USAGE, f"no shader has a {kind} named {name}", help)
 
 
-def uniform_values(
+def parse_uniforms(
     texts: Mapping[str, str],
     uniforms: Sequence[Uniform],
-    defaults: Values | None = None,
+    defaults: Mapping[str, Sequence[float]] = {},
     *,
     linear: bool = False,
 ) -> dict[str, list[float]]:
@@ -103,7 +100,7 @@ def uniform_values(
             help = f"write it as in {name}={_example(uniform)}"
             raise failure(Code.USAGE, message, help) from None
         start = (index or 0) * uniform.type.components
-        kept = list(defaults.get(uniform.name, ()) if defaults and index is not None else ())
+        kept = [] if index is None else list(defaults.get(uniform.name, ()))
         whole = values.setdefault(uniform.name, kept or [0.0] * uniform.numbers)
         whole[start : start + len(numbers)] = numbers
     return values

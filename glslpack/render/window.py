@@ -183,9 +183,7 @@ class Window:
 def _open(size: Size) -> Any:
     reasons: list[str] = []
     glfw.set_error_callback(lambda _code, text: reasons.append(os.fsdecode(text)))
-    has_display = sys.platform != "linux" or any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))
-    )
+    has_display = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
     if not (has_display and glfw.init()):
         message = ": ".join(["there is no display to open a window on", *reasons[:1]])
         raise failure(Code.MISSING_PROGRAM, message, _NO_WINDOW_HELP)

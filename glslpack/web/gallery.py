@@ -16,7 +16,7 @@ from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.drawable import cannot_draw
 from glslpack.render.meshes import GEOMETRIES
-from glslpack.render.passes import used_names
+from glslpack.render.reads import used_names
 from glslpack.render.scene import Scene, SceneProgram
 from glslpack.web.document import document, read_data
 from glslpack.web.files import Files, browser_picture, data_url, media_type

@@ -10,7 +10,7 @@ from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, LoadedPicture, Pass, cannot_draw
 from glslpack.render.meshes import CANVAS, GEOMETRIES, make_mesh
-from glslpack.render.passes import used_names
+from glslpack.render.reads import used_names
 from glslpack.render.scene import Scene
 from glslpack.render.uniforms import declared_name, element_names
 from glslpack.render.vertex import CORNER

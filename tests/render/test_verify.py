@@ -8,6 +8,7 @@ import pytest
 from glslpack.options import Job
 from glslpack.pipeline import compile_jobs
 from glslpack.render import verify as verifying
+from glslpack.render import worker
 from glslpack.source.resolver import IncludeResolver
 from support.project import HEAD, fragment
 
@@ -124,7 +125,7 @@ def test_a_driver_that_dies_costs_only_that_entry():
 def test_a_driver_that_takes_too_long_costs_only_that_entry(monkeypatch):
     slow = "float slow(float s) { for (int i; i < 60000; i++) s += sin(s); return s; }"
     with monkeypatch.context() as patch:
-        patch.setattr(verifying, "TIME_LIMIT", 0)
+        patch.setattr(worker, "TIME_LIMIT", 0)
         (found,) = verify(
             fragment(slow, "slow(gl_FragCoord.x)"), fragment(slow, "slow(gl_FragCoord.x)")
         )

@@ -1,4 +1,4 @@
-"""What a pass starts from: the values and pictures of the user, the code and the host."""
+"""The initial values and pictures of a pass's uniforms, from the user and from the application."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,26 +9,28 @@ from glslpack.hosts.sampling import FILTERS, SIZE_SUFFIX, WRAPS, Sampling
 from glslpack.link.values import BadValueError
 from glslpack.render.drawable import LoadedPicture, Pass, Values
 from glslpack.render.uniform_values import parse_numbers
-from glslpack.render.uniforms import declared_name, find_uniform, uniform_values
+from glslpack.render.uniforms import declared_name, find_uniform, parse_uniforms
 from glslpack.semantics.types import Type
 from glslpack.semantics.uniforms import Uniform
 
 _MAX_NUMBERS = 1_000_000
 
 
-def with_inputs(
+def with_initial_values(
     drawn: Pass, use: Use | None, texts: Mapping[str, str], pictures: Mapping[str, str]
 ) -> Pass:
-    """The pass with its values and pictures. Raises GlslpackError if one of `texts` is bad."""
-    given = (binding for binding in (use.bindings if use else ()) if binding.kind == "uniform")
-    bindings = [binding for binding in given if binding.is_set]
+    """The pass with the user's `texts` and `pictures`, and the values of the application's `use`.
+
+    Raises GlslpackError if one of `texts` does not fit its uniform.
+    """
+    bindings = [b for b in (use.bindings if use else ()) if b.kind == "uniform" and b.is_set]
     uniforms, feeds = drawn.uniforms, dict(drawn.feeds)
     for binding in bindings:
         if binding.is_canvas_size and _has_type(binding.name, "vec2", uniforms):
             feeds.setdefault(binding.name, ["size"])
     drawn = replace(drawn, feeds=feeds)
     of_code = _values(drawn, bindings)
-    of_user = uniform_values(texts, uniforms, of_code, linear=drawn.host.linear_colors)
+    of_user = parse_uniforms(texts, uniforms, of_code, linear=drawn.host.linear_colors)
     loaded = {
         binding.name: _picture(binding)
         for binding in reversed(bindings)
@@ -51,7 +53,7 @@ def _has_type(name: str, type: str, uniforms: Sequence[Uniform]) -> bool:
 
 def _values(drawn: Pass, bindings: Sequence[Binding]) -> Values:
     """For each uniform, the first of the code's values that fits it."""
-    # What the code has for the time, a size or the camera only holds the place of the real thing.
+    # The code's value for the time, a size or the camera is only a placeholder.
     fed = {name for name, parts in drawn.feeds.items() if any(isinstance(p, str) for p in parts)}
     fed |= {uniform.name + SIZE_SUFFIX for uniform in drawn.uniforms if uniform.type.is_sampler}
     values: dict[str, list[float]] = {}
@@ -97,7 +99,7 @@ def _picture(binding: Binding) -> LoadedPicture:
         return next((word for word in reversed(binding.settings) if word in words), "")
 
     first_row = last("top-first", "bottom-first")
-    # A coarser filter for small sizes does not undo the choice of sharp texels.
+    # "nearest" wins, since a later filter may be only for minification.
     filter = last("nearest") or last(*FILTERS)
     return LoadedPicture(
         binding.value,
