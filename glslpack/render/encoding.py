@@ -29,13 +29,13 @@ def encode_picture(picture: Image.Image, file: BinaryIO, suffix: str) -> None:
     elif suffix == ".webp":
         _checked_for_webp(picture).save(file, "WEBP", lossless=True)
     else:
-        picture.convert("RGB").save(file, "JPEG", quality=92)
+        picture.convert("RGB").save(file, "JPEG", quality=92, comment=_MARK)
 
 
 def is_own_picture(path: str) -> bool:
-    """Whether a file is a PNG or a GIF with the mark that this module gives them."""
+    """Whether a file is a PNG, GIF or JPEG with the mark that this module gives them."""
     try:
-        with Image.open(path, formats=("PNG", "GIF")) as picture:
+        with Image.open(path, formats=("PNG", "GIF", "JPEG")) as picture:
             info = picture.info
     except (OSError, ValueError, Image.DecompressionBombError):
         return False

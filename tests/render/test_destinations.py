@@ -54,6 +54,7 @@ def test_no_name_that_glslpack_chose_replaces_a_texture(workshop, texture, comma
         ("noise.png", "render noise.frag"),
         ("noise.gif", "render noise.frag --duration 0.1"),
         ("maps/noise.png", "render noise.frag -o maps/"),
+        ("n-0001.jpg", "render noise.frag -o n.jpg --duration 0.1"),
     ],
 )
 def test_nor_any_other_picture_but_its_own(workshop, name, command):
