@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.application.recognition import may_have_shaders, may_hold_glsl
+from glslpack.application.search import CodeSearch
 from glslpack.application.use import Use
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.options import Job
@@ -39,16 +40,20 @@ class ApplicationCode:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._is_in_use = False
+        self._has_searched = False
         self._contents: dict[str, _Contents] = {}
         self._programs: dict[str, dict[Stages, None]] = {}
-        self._written: dict[str, list[EmbeddedSource]] = {}
+        self._strings: dict[str, list[EmbeddedSource]] = {}
         self._uses: Sequence[Use] | None = None
         self._parts: set[str] = set()
         """The files that have given text to a shader, though they may not look like it."""
 
+    @property
+    def _search(self) -> CodeSearch:
+        return self._session.strings.application.search
+
     def forget(self) -> None:
-        self._contents, self._programs, self._written, self._uses = {}, {}, {}, None
+        self._contents, self._programs, self._strings, self._uses = {}, {}, {}, None
 
     def programs(self, path: str) -> list[Stages]:
         """The programs of a code file or, in each of their readings, those of one string."""
@@ -69,11 +74,9 @@ class ApplicationCode:
 
     def may_bind(self, path: str) -> bool:
         """Whether a code file is likely to name a uniform or an attribute. Nothing is parsed."""
-        search = self._session.strings.application.search
-        text = search.text(path)
-        return bool(_MAY_BIND.search(text) or may_have_shaders(text)) and not search.is_foreign(
-            path
-        )
+        text = self._search.text(path)
+        has_sign = bool(_MAY_BIND.search(text) or may_have_shaders(text))
+        return has_sign and not self._search.is_foreign(path)
 
     def warnings(self, path: str, programs: Sequence[Stages]) -> list[Diagnostic]:
         """What is wrong in a code file itself, or in those that use a shader file's programs."""
@@ -88,24 +91,21 @@ class ApplicationCode:
 
     def strings_in(self, path: str) -> list[EmbeddedSource]:
         """Every reading of every string that has text in a code file. Shaders come first."""
-        if path not in self._written:
+        if path not in self._strings:
             programs, chunks, _ = self._read(path)
             jobs = (job for stages in programs for read in self.readings(stages) for job in read)
             sources = self._sources(dict.fromkeys([*(job.path for job in jobs), *chunks]))
-            self._written[path] = [s for s in sources if any(f.path == path for f in s.files)]
-        return self._written[path]
+            self._strings[path] = [s for s in sources if any(f.path == path for f in s.files)]
+        return self._strings[path]
 
     def readings(self, stages: Stages) -> Iterator[Stages]:
-        """A program, and then the same under each of the application's other choices."""
+        """A program, then the same for each other outcome of the conditions in its strings."""
         strings = self._sources(job.path for job in stages if job.is_string)
         counts = {string.path: len(string.alternatives) for string in strings}
 
         def read(job: Job, number: int) -> Job:
-            path = (
-                alternative_path(job.path, number)
-                if number <= counts.get(job.path, 0)
-                else job.path
-            )
+            has_reading = number <= counts.get(job.path, 0)
+            path = alternative_path(job.path, number) if has_reading else job.path
             return replace(job, path=path, program_key=alternative_path(job.program_key, number))
 
         yield stages
@@ -131,8 +131,8 @@ class ApplicationCode:
 
     def files_with(self, word: str = "") -> Iterator[tuple[str, str]]:
         """The path and the text of each of the project's own code files that has a word."""
-        self._is_in_use = True
-        search, root = self._session.strings.application.search, self._session.resolver.root
+        self._has_searched = True
+        search, root = self._search, self._session.resolver.root
         unsaved = (
             p for p in self._session.files.overlays if is_code_file(p) and is_within(p, root)
         )
@@ -142,9 +142,10 @@ class ApplicationCode:
                 yield path, text
 
     def state_of(self, key: Stages | str) -> tuple[object, ...]:
-        """All in the code, but for its use, that decides whether a program or a chunk has faults.
+        """A value that changes with any edit to the code that can change a program's diagnostics.
 
-        It does not matter where in a file a string stands.
+        `key` is a program, or a chunk's path. Its use is left out, since a job holds that. Moving
+        a string within its file changes nothing.
         """
         jobs = () if isinstance(key, str) else key
         paths = filter(is_string_name, [key] if isinstance(key, str) else [j.path for j in key])
@@ -163,12 +164,12 @@ class ApplicationCode:
             return False
         folders = relative_path(path, self._session.resolver.root).split("/")[:-1]
         is_hidden = any(name.startswith(".") for name in folders)
-        return not (is_hidden or self._session.strings.application.search.is_foreign(path))
+        return not (is_hidden or self._search.is_foreign(path))
 
     def is_listed(self, path: str) -> bool:
         """Whether the search for code has come across a file."""
-        search, root = self._session.strings.application.search, self._session.resolver.root
-        return self._is_in_use and is_code_file(path) and path in search.files_in(root)
+        root = self._session.resolver.root
+        return self._has_searched and is_code_file(path) and path in self._search.files_in(root)
 
     def _read(self, path: str) -> _Contents:
         if path not in self._contents:
@@ -198,11 +199,10 @@ class ApplicationCode:
             yield from (p for p in self._session.programs_with(file) if is_bound(p[-1].use))
 
     def _may_hold_glsl(self, path: str) -> bool:
-        """False for a library's file too. Nothing is parsed to tell."""
-        self._is_in_use = True
-        search = self._session.strings.application.search
-        is_candidate = path in self._parts or may_have_shaders(search.text(path))
-        return is_candidate and not search.is_foreign(path)
+        """Whether a file is the user's, and may hold or use a shader. Nothing is parsed."""
+        self._has_searched = True
+        is_candidate = path in self._parts or may_have_shaders(self._search.text(path))
+        return is_candidate and not self._search.is_foreign(path)
 
     def _sources(self, paths: Iterable[str]) -> Iterator[EmbeddedSource]:
         sources = map(self._session.resolver.read, filter(self._session.files.digest, paths))

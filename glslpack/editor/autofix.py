@@ -1,4 +1,4 @@
-"""`check --fix`: applies every quick fix that is certain, and that its proof bears out."""
+"""`check --fix`: applies every quick fix that is certain, and can be proved."""
 
 import contextlib
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from glslpack.config.settings import Settings
 from glslpack.diagnostics import Diagnostic, Fix, GlslpackError
-from glslpack.editor.fixes import QuickFix, certain_fix, prove_fixes
+from glslpack.editor.edits import QuickFix
+from glslpack.editor.fix_proof import prove_fixes
+from glslpack.editor.fixes import certain_fix
 from glslpack.editor.places import written_edits
 from glslpack.editor.project import Project
 from glslpack.link.rewriting import Rewrite
@@ -38,7 +40,7 @@ def fix_files(settings: Settings) -> Fixed:
 
 
 class _Fixer:
-    """Makes its edits in a project's overlays."""
+    """Applies fixes to a project's overlays, and collects the edited files."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -68,14 +70,18 @@ class _Fixer:
         return is_packaged(file, real(diagnostic.entry or file), root)
 
     def _compatible(self, path: str, diagnostics: Sequence[Diagnostic]) -> list[QuickFix]:
-        """The certain fixes, less those that meet an earlier one. They get the next round."""
+        """The certain fixes, less any that touches an earlier one and must wait a round."""
         fixes, taken = [], list[Fix]()
         for diagnostic in diagnostics:
             with contextlib.suppress(GlslpackError):
                 fix = certain_fix(self._project, path, diagnostic)
                 edits = written_edits(self._project, fix.edits) if fix else []
-                is_free = not any(_meet(edit, other) for edit in edits for other in taken)
-                if fix and is_free and all(map(self._can_write, {e.span.file for e in edits})):
+                is_free = not any(_touch(edit, other) for edit in edits for other in taken)
+                if (
+                    fix
+                    and is_free
+                    and all(map(self._can_write, {edit.span.file for edit in edits}))
+                ):
                     fixes.append(fix)
                     taken += edits
         return fixes
@@ -86,10 +92,9 @@ class _Fixer:
             if fixes:
                 prove_fixes(self._project, path, fixes)
             return fixes
-        half = len(fixes) // 2
-        return (
-            (self._proved(path, fixes[:half]) or self._proved(path, fixes[half:])) if half else []
-        )
+        if not (half := len(fixes) // 2):
+            return []
+        return self._proved(path, fixes[:half]) or self._proved(path, fixes[half:])
 
     def _can_write(self, path: str) -> bool:
         try:
@@ -99,7 +104,7 @@ class _Fixer:
             return False
         return True
 
-    def _saved(self, path: str) -> FileEdit:
+    def _edited_so_far(self, path: str) -> FileEdit:
         """A file with the edits so far. Raises GlslpackError if it cannot be changed."""
         if path in self.edited:
             return self.edited[path]
@@ -112,12 +117,12 @@ class _Fixer:
         for _, span, text in written_edits(self._project, edits):
             rewrites.setdefault(span.file, []).append(Rewrite(span, text))
         for path, own in rewrites.items():
-            self.edited[path] = file = self._saved(path).rewritten(own)
+            self.edited[path] = file = self._edited_so_far(path).rewritten(own)
             self._project.set_text(path, file.text, is_own=True)
         return set(rewrites)
 
 
-def _meet(first: Fix, second: Fix) -> bool:
+def _touch(first: Fix, second: Fix) -> bool:
     """Whether two edits overlap or touch."""
     one, other = first.span, second.span
     return one.file == other.file and one[1:3] <= other[3:] and other[1:3] <= one[3:]

@@ -1,4 +1,4 @@
-"""Crosses between a shader's uniforms and attributes, and the code that names them."""
+"""Links a shader's uniforms and attributes with the places where the application names them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -15,10 +15,11 @@ from glslpack.editor.project import Project
 from glslpack.source.code_files import is_code_file, split_alternative
 
 Meanings = Sequence[tuple[ShaderIndex, Definition]]
+"""The definitions that a name stands for, each with its shader."""
 
 
 def binding_places(uses: Iterable[Use], name: str) -> set[Span]:
-    """Where the code of some uses spells a binding."""
+    """The places where these uses bind a name."""
     return {p for use in uses for b in use.bindings if b.name == name for p in b.places}
 
 
@@ -30,7 +31,7 @@ def uses_with(uses: Iterable[Use], meanings: Meanings) -> list[Use]:
 
 
 def is_input(index: ShaderIndex, meant: Definition) -> bool:
-    """Whether a definition is one that a binding can name."""
+    """Whether a definition is a global uniform or attribute, which the code can bind."""
     return meant.is_global and is_uniform_or_attribute(meant, index.bundle.stage)
 
 
@@ -81,8 +82,8 @@ def _declared(index: ShaderIndex, name: str) -> Iterator[Span]:
 
 def macro_definitions(project: Project, cursor: Cursor) -> list[Span]:
     """Where the application's code defines the macro at the cursor."""
-    index = project.index(cursor.path, cursor.at[0])
-    start, use = occurrence_at(index, cursor.path, cursor.at), index.shader.job.use
+    index = project.index_at(cursor)
+    start, use = occurrence_at(index, cursor), index.shader.job.use
     if not (start and use and start.name in (*dict(use.defines), *use.open_macros)):
         return []
     files = filter(None, map(project.source, filter(is_code_file, (*use.files, *use.reads))))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, of_builtin
-from glslpack.editor.includes import next_steps, open_path, unincluded, unincluded_of_host
+from glslpack.editor.include_paths import open_path, path_completions
+from glslpack.editor.includes import includable_host_names, includable_names
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.modules import required_by
 from glslpack.editor.project import Project
@@ -19,7 +20,7 @@ _STATEMENTS = "if else for while do break continue return discard struct precisi
 _DIRECTIVES = (
     "include define undef if ifdef ifndef elif else endif version extension pragma error line"
 )
-_MAX_UNINCLUDED = 100
+_MAX_INCLUDABLE = 100
 
 
 class Candidate(NamedTuple):
@@ -43,10 +44,10 @@ class Completion(NamedTuple):
 
 
 def complete(project: Project, cursor: Cursor) -> Completion:
-    index, word = project.index(cursor.path, cursor.at[0]), cursor.word
+    index, word = project.index_at(cursor), cursor.word
     span = cursor.back(len(word))
     if path := open_path(cursor):
-        steps = next_steps(project, index, cursor, path)
+        steps = path_completions(project, index, cursor, path)
         files = [Candidate(step, "folder" if step.endswith("/") else "file") for step in steps]
         return Completion(cursor.back(len(path.typed.rpartition("/")[2])), files)
     if cursor.is_in_comment or (word and is_number(word)):
@@ -62,14 +63,14 @@ def complete(project: Project, cursor: Cursor) -> Completion:
         return Completion(span, known, is_partial=any(item.kind == "swizzle" for item in known))
     names = {item.text for item in known}
     offers = itertools.chain(
-        unincluded_of_host(project, index, cursor), unincluded(project, index, cursor)
+        includable_host_names(project, index, cursor), includable_names(project, index, cursor)
     )
     others = (
         Candidate(offer.name, offer.kind, offer.detail, f"Adds {fix.title}", fix)
         for offer, fix in offers
         if offer.name not in names and cursor.source.written_edit(fix.span, fix.text)
     )
-    first = list(itertools.islice(others, _MAX_UNINCLUDED))
+    first = list(itertools.islice(others, _MAX_INCLUDABLE))
     return Completion(span, known + first, is_partial=next(others, None) is not None)
 
 
@@ -80,9 +81,9 @@ def _in_directive(index: ShaderIndex, cursor: Cursor) -> list[Candidate] | None:
         return None
     if directive.name not in ("if", "elif", "ifdef", "ifndef", "undef"):
         return []
-    macros = (e for e in index.macros.items() if GENERATED_PREFIX not in e[0])
+    macros = (name for name in index.macros if GENERATED_PREFIX not in name)
     operators = [Candidate("defined", "keyword")] * (directive.name in ("if", "elif"))
-    return [*(_candidate(name, defs[:1]) for name, defs in macros), *operators]
+    return [*(_candidate(name, index.macros[name][:1]) for name in macros), *operators]
 
 
 def candidates_at(index: ShaderIndex, cursor: Cursor) -> list[Candidate]:
@@ -91,13 +92,17 @@ def candidates_at(index: ShaderIndex, cursor: Cursor) -> list[Candidate]:
         return _members(index, index.type_at(base, cursor.path, cursor.at), cursor.word)
     library, line = index.library, index.bundle_line(cursor.path, cursor.at[0])
     scope = index.in_scope(cursor.path, cursor.at)
-    others = {e.path for s in index.bundle.sources for e in required_by(index.bundle, s).values()}
-    others.discard(cursor.path)
+    required = (required_by(index.bundle, source).values() for source in index.bundle.sources)
+    modules = {module.path for module in itertools.chain(*required)} - {cursor.path}
     # A module's names are private: only its export is meant for use, under its alias.
     aliases = index.required(cursor.path)
-    named = [e for e in scope.items() if e[0] in aliases or index.file_of(e[1][0]) not in others]
+    named = [
+        (name, defs)
+        for name, defs in scope.items()
+        if name in aliases or index.file_of(defs[0]) not in modules
+    ]
     named.sort(key=lambda pair: pair[1][0].is_global)
-    named += [(n, [e]) for n, e in index.macros_at(line).items() if GENERATED_PREFIX not in n]
+    named += [(n, [m]) for n, m in index.macros_at(line).items() if GENERATED_PREFIX not in n]
     builtins = (name for name in (*library.variables, *library.functions) if name not in scope)
     named += [(name, list(of_builtin(name, library))) for name in builtins]
     words = [*sorted(library.qualifiers), *_STATEMENTS.split()]
@@ -132,4 +137,4 @@ def _members(index: ShaderIndex, type: Type | None, typed: str) -> list[Candidat
         swizzles += [*letters, *(letters[:end] for end in range(2, type.rows + 1))]
         if typed and not typed.strip(letters) and len(typed) <= 4:
             swizzles += [typed, *(typed + letter for letter in letters if len(typed) < 4)]
-    return [Candidate(e, "swizzle", str(field_type(type, e))) for e in dict.fromkeys(swizzles)]
+    return [Candidate(s, "swizzle", str(field_type(type, s))) for s in dict.fromkeys(swizzles)]

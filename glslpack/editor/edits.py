@@ -1,14 +1,26 @@
-"""Proves the edits that the editor offers."""
+"""The edits that the editor offers, the programs that they affect, and their trial."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from glslpack.diagnostics import Fix
+from glslpack.diagnostics import Diagnostic, Fix
 from glslpack.editor.places import sources_in, written_edits
 from glslpack.editor.project import Project
 from glslpack.output.results import Stages
 from glslpack.project.proof import Trial, refusal
 from glslpack.source.files import Source
 from glslpack.syntax.origins import edit
+
+
+class QuickFix(NamedTuple):
+    """Edits that mend or silence a diagnostic."""
+
+    title: str
+    edits: Sequence[Fix]
+    diagnostic: Diagnostic
+    is_certain: bool = False
+    refusal: str = ""
+    """Why edits that would mend the diagnostic are not offered."""
 
 
 def trial_with(project: Project, edits: Sequence[Fix]) -> Trial:
@@ -30,10 +42,10 @@ def affected_programs(project: Project, edits: Sequence[Fix]) -> list[Stages]:
 
 
 def _edited(source: Source, edits: Iterable[Fix]) -> str:
-    offset, ranges = source.line_index.offset, []
+    ranges = []
     for _, span, text in edits:
         # The editor will read such a file in an encoding of its own, and count other columns.
         if source.undecoded_line and not source.lines[span.line - 1][: span.column].isascii():
             raise refusal(f"{source.name}:{span.line} is not UTF-8; open that file first")
-        ranges.append((offset(*span[1:3]), offset(*span[3:]), text))
+        ranges.append((*source.extent(span), text))
     return edit(source.text, ranges)[0]

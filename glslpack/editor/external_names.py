@@ -18,8 +18,8 @@ def check_not_external(
     settings: Settings, index: ShaderIndex, meant: Definition, name: str
 ) -> None:
     """Raises GlslpackError if `name`, as a definition's name, means something outside the code."""
-    is_seen = meant.is_global or meant in index.shared_names
-    if is_seen and name in _configured_names(settings, index.shader.job):
+    is_visible = meant.is_global or meant in index.shared_names
+    if is_visible and name in _configured_names(settings, index.shader.job):
         raise refusal(f"{os.path.basename(settings.config or '')} names '{name}'")
     if (use := index.shader.job.use) and name in (*dict(use.defines), *use.open_macros):
         raise refusal(f"the application defines '{name}' as a macro")
@@ -58,6 +58,5 @@ def _configured_names(settings: Settings, job: Job) -> set[str]:
 
 
 def is_uniform_or_attribute(definition: Definition, stage: str) -> bool:
-    """Whether it is a uniform or an attribute."""
     qualifiers = definition.symbol.qualifiers if definition.symbol else ()
     return not {"uniform", "attribute", "in" if stage == "vert" else ""}.isdisjoint(qualifiers)

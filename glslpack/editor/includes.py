@@ -1,10 +1,7 @@
-"""What a file could include: paths, and the names that other chunks would bring."""
+"""The chunks that a file could include, the names that they would bring, and the edit for it."""
 
-import contextlib
 import functools
-import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from glslpack.diagnostics import Fix, Span
 from glslpack.editor.cursor import Cursor
@@ -12,8 +9,6 @@ from glslpack.editor.index import ShaderIndex
 from glslpack.editor.project import Project
 from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Source
-from glslpack.source.folders import is_shader_name
-from glslpack.source.glslify import is_glslify
 from glslpack.source.include_syntax import include_target, is_include
 from glslpack.source.top_level import TopLevelName, declared_in
 from glslpack.syntax.branches import with_tests
@@ -23,52 +18,8 @@ from glslpack.syntax.scopes import names_by_scope
 from glslpack.validate.hints import chunk_folders, include_path
 
 
-class OpenPath(NamedTuple):
-    """A path that is being typed."""
-
-    opener: str
-    """`"` or `<` in an include, and `(` in one of glslify's pragmas."""
-    typed: str
-
-
-def open_path(cursor: Cursor) -> OpenPath | None:
-    if not (directive := cursor.directive):
-        return None
-    if is_glslify(directive):
-        head, opener, typed = cursor.line.partition("(")
-        typed = typed.lstrip(" \"'")
-        is_open = head.rstrip().endswith(("require", "import")) and set(typed).isdisjoint(",)\"'")
-        return OpenPath(opener, typed) if opener and is_open else None
-    for opener in '"<' if "include" in (directive.name, directive.subject) else "":
-        if cursor.line.count(opener) == 1 and ">" not in cursor.line:
-            return OpenPath(opener, cursor.line.partition(opener)[2])
-    return None
-
-
-def next_steps(project: Project, index: ShaderIndex, cursor: Cursor, path: OpenPath) -> list[str]:
-    """The chunks, and the folders with their `/`, that can follow a path's last `/`."""
-    resolver, beside = project.session.resolver, os.path.dirname(cursor.path)
-    folder, host = path.typed[: path.typed.rfind("/") + 1], index.shader.host
-    if folder.startswith(("./", "../")):
-        places = [os.path.join(beside, folder)]
-    elif path.opener == "(":
-        places = [os.path.join(root, folder) for root in resolver.packages(beside)]
-    else:
-        borrowed = resolver.tool_aliased(folder, beside) if folder else []
-        places = [*resolver.places(folder, beside), *(os.path.join(*parts) for parts in borrowed)]
-    steps = sorted(host.adapter.chunk_names(host)) if path.opener == "<" and not folder else []
-    for place in places if can_include_files(project, index) else ():
-        with contextlib.suppress(OSError, ValueError):
-            for entry in sorted(os.scandir(place), key=lambda file: file.name):
-                if entry.is_dir() and entry.name[0] != "." and entry.name != "node_modules":
-                    steps.append(entry.name + "/")
-                elif is_shader_name(entry.name) and os.path.normpath(entry) != cursor.path:
-                    steps.append(entry.name)
-    return list(dict.fromkeys(steps))
-
-
 def can_include_files(project: Project, index: ShaderIndex) -> bool:
-    """False for a string that its host gets as it is."""
+    """Whether a shader is bundled. A string that its host gets as it is written is not."""
     job = index.shader.job
     if job.use and job.is_string:
         return job.use.is_bundled
@@ -96,7 +47,7 @@ class NearChunks:
         self._declarers = functools.cache(self._find_declarers)
 
     def include(self, chunk: Source, user: Source, at: Span) -> Fix:
-        """The edit that includes a chunk, after those that it needs and that place lacks."""
+        """The edit that includes a chunk at a place, after the missing chunks that it needs."""
         needed = [chunk]
         for file in needed:
             needed += (other for other in self._needs(file, at) if other not in needed)
@@ -133,12 +84,14 @@ class NearChunks:
 @memo(maxsize=1024)
 def _uses(chunk: Source) -> frozenset[str]:
     """The global names that a chunk uses whichever macros are defined."""
-    sure = [all(test.directive.guard for test in tests) for _, tests in with_tests(chunk.pieces)]
+    is_always = [
+        all(test.directive.guard for test in tests) for _, tests in with_tests(chunk.pieces)
+    ]
     names = names_by_scope(chunk.pieces)
-    return frozenset(token.name for at, token in names if sure[at] and token.scope == "global")
+    return frozenset(token.name for at, token in names if is_always[at] and token.scope == "global")
 
 
-def unincluded(
+def includable_names(
     project: Project, index: ShaderIndex, cursor: Cursor
 ) -> Iterator[tuple[TopLevelName, Fix]]:
     """The functions of other chunks that start like the cursor's word, each with its includes."""
@@ -154,10 +107,10 @@ def unincluded(
             yield from ((function, include) for function in functions.values())
 
 
-def unincluded_of_host(
+def includable_host_names(
     project: Project, index: ShaderIndex, cursor: Cursor
 ) -> Iterator[tuple[TopLevelName, Fix]]:
-    """The unconditional functions and macros of the host's chunks, offered as by `unincluded`."""
+    """Like `includable_names`, for the unconditional functions and macros of the host's chunks."""
     typed, at = cursor.word.lower(), _include_position(cursor)
     included = {include_target(include) for include, _ in index.shader.linked.directives("include")}
     for name, chunk in project.chunks_of(index.shader.host).items():
@@ -165,13 +118,13 @@ def unincluded_of_host(
             top.name: top
             for top in reversed(declared_in(chunk))
             if top.kind in ("function", "macro") and top.name.lower().startswith(typed)
-            if name not in included and _is_sure(chunk, top.span.line, top.name)
+            if name not in included and _is_unconditional(chunk, top.span.line, top.name)
         }
         line = f"#include <{name}>"
         yield from ((offer, Fix(line, at, line + "\n")) for offer in offered.values())
 
 
-def _is_sure(source: Source, line: int, name: str = "") -> bool:
+def _is_unconditional(source: Source, line: int, name: str = "") -> bool:
     """Whether a line stands under no condition but an include guard, or `#ifndef name`."""
     opened = source.enclosing_conditionals(line)
     return all(test.guard or (test.name, test.subject) == ("ifndef", name) for test in opened)
@@ -186,6 +139,6 @@ def _include_position(cursor: Cursor) -> Span:
     for piece in (part for part in source.pieces if part.line < first):
         if isinstance(piece, CodeLines):
             depth += piece.balance
-        elif is_include(piece) and not depth and _is_sure(source, piece.line):
+        elif is_include(piece) and not depth and _is_unconditional(source, piece.line):
             at = piece.line + piece.text.count("\n")
     return Span(source.path, at, 1, at, 1)

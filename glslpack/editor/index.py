@@ -67,7 +67,7 @@ class ShaderIndex:
 
     @cached_property
     def shared_names(self) -> dict[Definition, tuple[str, ...]]:
-        """What stages match by name, with that name. A member's starts with its owner's."""
+        """The definitions that stages match by name, each with that name or (owner, member)."""
         # `globals` has only the last of the blocks with one name, such as an input and an output.
         candidates = [*itertools.chain(*self.globals.values()), *self._members]
         structs = {owner.name: owner for owner in self._members if owner.kind == "struct"}
@@ -156,7 +156,7 @@ class ShaderIndex:
             for part, first in zip(self.bundle.parts, self.bundle.first_lines, strict=False)
             if part.inclusion.source.path == path and not part.is_generated
         ]
-        start, first, height = max((e for e in parts if e[0] <= line), default=(line, -1, 0))
+        start, first, height = max((p for p in parts if p[0] <= line), default=(line, -1, 0))
         return min(line - start, height) - first
 
     def in_scope(self, path: str, at: Position) -> dict[str, list[Definition]]:
@@ -189,7 +189,7 @@ class ShaderIndex:
         return by_alias
 
     def supplier(self, name: str) -> str:
-        """Who adds the definition of a name that none of the shader's files has."""
+        """Who defines a name that no file of the shader does: the application or the host."""
         use = self.shader.job.use
         return "the application" if use and name in dict(use.defines) else self.shader.host.product
 
@@ -239,7 +239,7 @@ class ShaderIndex:
         return first <= at <= last
 
     def _define(self, item: UnitItem, resolved: ResolvedItem) -> ResolvedItem:
-        """Give each symbol that an item declares its definition, and return the item."""
+        """Gives each symbol that an item declares its definition, and returns the item."""
         analysis, length = resolved.analysis, len(resolved.declaration.text)
         ends = {id(part): end for node in resolved.nodes for part, end in _scope_ends(node, length)}
         for symbol, node in analysis.declarations.items():
@@ -256,7 +256,7 @@ class ShaderIndex:
             self._by_symbol[symbol] = self._by_site[item, node.offset] = entry
         for symbol, node in analysis.declarations.items():
             if isinstance(node, tree.TypeName | tree.InterfaceBlock):
-                declarators = (each for row in node.members or () for each in row.declarators)
+                declarators = (d for member in node.members or () for d in member.declarators)
                 members = filter(None, map(analysis.symbol_of, declarators))
                 self._members[self._by_symbol[symbol]] = [self._by_symbol[m] for m in members]
         return resolved

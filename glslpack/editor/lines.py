@@ -1,5 +1,6 @@
-"""What stands on a line of a file: its directive, its include and its comment."""
+"""What is written at a place in a file: its text, directive, include or comment."""
 
+from glslpack.diagnostics import Span
 from glslpack.source.files import Source
 from glslpack.source.include_syntax import is_include, lookup_target
 from glslpack.syntax.outline import Directive
@@ -36,3 +37,8 @@ def comment_on(source: Source, line: int) -> str:
     text = "\n".join(above or [comment[0] for comment in comments])
     lines = (row.strip().removesuffix("*/").lstrip("/*").strip() for row in text.split("\n"))
     return "\n".join(lines).strip()
+
+
+def text_at(source: Source, span: Span) -> str:
+    start, end = source.extent(span)
+    return source.text[start:end]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from glslpack.diagnostics import Code, Diagnostic, Related, Span, merge_repeats
-from glslpack.editor.names import text_at
+from glslpack.editor.lines import text_at
 from glslpack.editor.places import written
 from glslpack.editor.project import Project
 from glslpack.pipeline.linting import lint_shader
@@ -22,8 +22,8 @@ def underlined(project: Project, path: str, diagnostic: Diagnostic) -> Span:
     is_elsewhere = not span or project.settings.real(span.file) != path
     if is_elsewhere and entry != path == split_string_name(entry)[0] and project.source(entry):
         start = written(project, Span(entry, 1, 1, 1, 1))
-        return whole_line(project, path, start.line if start.file == path else 1)
-    return whole_line(project, path, diagnostic.line or 1 if span else 1)
+        return _whole_line(project, path, start.line if start.file == path else 1)
+    return _whole_line(project, path, diagnostic.line or 1 if span else 1)
 
 
 def related_places(project: Project, diagnostic: Diagnostic) -> Iterator[Related]:
@@ -34,7 +34,7 @@ def related_places(project: Project, diagnostic: Diagnostic) -> Iterator[Related
             yield Related(label, span._replace(file=path))
     for name, _, line in (place.rpartition(":") for place in diagnostic.included_from):
         if is_file(path := real(name)):
-            yield Related("included from here", whole_line(project, path, int(line)))
+            yield Related("included from here", _whole_line(project, path, int(line)))
 
 
 def inactive_spans(project: Project, path: str) -> list[Span]:
@@ -42,7 +42,9 @@ def inactive_spans(project: Project, path: str) -> list[Span]:
     if not (file := project.source(path)):
         return []
     if not is_code_file(path):
-        return _joined(file, [whole_line(project, path, n) for n in _inactive_lines(project, file)])
+        return _joined(
+            file, [_whole_line(project, path, n) for n in _inactive_lines(project, file)]
+        )
     strings = project.code.strings_in(path)
     skipped = {string: _inactive_lines(project, string) for string in strings}
     if not any(skipped.values()):
@@ -80,7 +82,7 @@ def _joined(file: Source, spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def whole_line(project: Project, path: str, line: int) -> Span:
+def _whole_line(project: Project, path: str, line: int) -> Span:
     source = project.source(path)
     text = "".join(source.lines[line - 1 : line]) if source else ""
     return Span(path, line, 1, line, len(text) + 1)
@@ -89,11 +91,8 @@ def whole_line(project: Project, path: str, line: int) -> Span:
 def unused_names(project: Project, path: str) -> list[Diagnostic]:
     """The names in a file that nothing uses, unless the config makes warnings of them."""
     options, file = project.settings.options, project.source(path)
-    if (
-        not file
-        or Code.UNUSED in (*options.select, *options.ignore)
-        or project.checker.failing(path)
-    ):
+    is_configured = Code.UNUSED in (*options.select, *options.ignore)
+    if not file or is_configured or project.checker.failing(path):
         return []
     found: list[Diagnostic] = []
     for source in project.code.strings_in(path) if is_code_file(path) else [file]:

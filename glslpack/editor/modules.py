@@ -19,7 +19,7 @@ def required_by(bundle: Bundle, source: Source) -> dict[str, Source]:
         for pragma in pragmas_in(source)
         if pragma.alias and (tried := bundle.lookups.get((SCHEME + pragma.subject, source.path)))
     }
-    return {name: e for name, path in paths.items() for e in bundle.sources if e.path == path}
+    return {name: s for name, path in paths.items() for s in bundle.sources if s.path == path}
 
 
 def export_of(bundle: Bundle, module: Source) -> tuple[str, str]:

@@ -7,8 +7,10 @@ parse, the tokens around the name decide.
 from collections.abc import Iterator
 
 from glslpack.diagnostics import Span
+from glslpack.editor.cursor import Cursor
 from glslpack.editor.definitions import Definition, Occurrence, of_builtin
 from glslpack.editor.index import ShaderIndex
+from glslpack.editor.lines import text_at
 from glslpack.link.configurations import macros_with
 from glslpack.source.files import Source
 from glslpack.source.glslify import parse_pragma
@@ -19,14 +21,15 @@ from glslpack.syntax.origins import Position
 from glslpack.syntax.outline import CodeLines, Directive, OutlinePiece
 from glslpack.syntax.tokens import NAME, names_in
 
-_Meanings = tuple[Definition, ...]
+_Definitions = tuple[Definition, ...]
 
 
-def occurrence_at(index: ShaderIndex, path: str, at: Position) -> Occurrence | None:
-    """The name that holds or ends at a position."""
-    for word in NAME.finditer("".join(index.sources[path].lines[at[0] - 1 : at[0]])):
-        if word.start() < at[1] <= word.end() + 1:
-            uses = occurrences(index, path, word[0], at[0])
+def occurrence_at(index: ShaderIndex, cursor: Cursor) -> Occurrence | None:
+    """The name that the cursor is in, or at the end of."""
+    path, (line, column) = cursor.path, cursor.at
+    for word in NAME.finditer("".join(index.sources[path].lines[line - 1 : line])):
+        if word.start() < column <= word.end() + 1:
+            uses = occurrences(index, path, word[0], line)
             return next((use for use in uses if use.span.column == word.start() + 1), None)
     return None
 
@@ -38,16 +41,18 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
         return []
     # Names in a module's trees are rewritten, so they differ from those in its text.
     has_modules = any("glslify" in file.text for file in index.bundle.sources)
-    bound = _resolved_names(index, path, None if has_modules else name, 0 if has_modules else line)
+    resolved_names = _resolved_names(
+        index, path, None if has_modules else name, 0 if has_modules else line
+    )
     uses = []
     for piece, span in _words(source, name):
         if line and span.line != line:
             continue
-        spelt, meanings = bound.get(span, ("", ()))
+        spelt, meanings = resolved_names.get(span, ("", ()))
         if spelt != name or not meanings:
             meanings = _macros(index, span, name, piece) or meanings
         if not meanings:
-            meanings = _by_tokens(index, span, name, piece, bound)
+            meanings = _by_tokens(index, span, name, piece, resolved_names)
             if isinstance(piece, Directive) and piece.macro and name in piece.macro.free_tokens:
                 meanings = tuple(dict.fromkeys([*meanings, *_where_expanded(index, piece, name)]))
         uses.append(Occurrence(span, name, meanings))
@@ -55,6 +60,7 @@ def occurrences(index: ShaderIndex, path: str, name: str, line: int = 0) -> list
 
 
 def _words(source: Source, name: str) -> Iterator[tuple[OutlinePiece, Span]]:
+    """Each place that spells the name, outside comments and the paths of includes."""
     for piece in source.pieces:
         if name not in piece.names:
             continue
@@ -73,9 +79,9 @@ def _words(source: Source, name: str) -> Iterator[tuple[OutlinePiece, Span]]:
 
 def _resolved_names(
     index: ShaderIndex, path: str, name: str | None, line: int
-) -> dict[Span, tuple[str, _Meanings]]:
+) -> dict[Span, tuple[str, _Definitions]]:
     """For each name that the trees have from a file: its spelling there, and its meanings."""
-    by_span: dict[Span, tuple[str, _Meanings]] = {}
+    by_span: dict[Span, tuple[str, _Definitions]] = {}
     lines = index.sources[path].lines
     first, last = (index.bundle_line(path, number) for number in (line or 1, line or len(lines)))
     for item in index.items:
@@ -108,7 +114,7 @@ def _where_expanded(index: ShaderIndex, define: Directive, name: str) -> Iterato
                 yield from (one for one in index.meanings(node, resolved.analysis) if one.scope)
 
 
-def _macros(index: ShaderIndex, span: Span, name: str, piece: OutlinePiece) -> _Meanings:
+def _macros(index: ShaderIndex, span: Span, name: str, piece: OutlinePiece) -> _Definitions:
     """The macro that is defined at this place or, where none is compiled, any of that name."""
     if not (candidates := index.macros.get(name, [])):
         return ()
@@ -126,14 +132,15 @@ def _by_tokens(
     span: Span,
     name: str,
     piece: OutlinePiece,
-    bound: dict[Span, tuple[str, _Meanings]],
-) -> _Meanings:
+    resolved_names: dict[Span, tuple[str, _Definitions]],
+) -> _Definitions:
+    """What a name means where no tree says so, judged by the tokens around it."""
     source, at = index.sources[span.file], (span.line, span.column)
     before = source.lines[span.line - 1][: span.column - 1].rstrip()
     scope = _scopes(source).get(at)
     if before.endswith(".") or scope == "member":
         # A swizzle in the trees is no member of a struct.
-        return () if span in bound else index.members_named(name) if index.globals else ()
+        return () if span in resolved_names else index.members_named(name) if index.globals else ()
     if scope == "local":
         visible = [local for local in index.in_scope(span.file, at).get(name, ()) if local.scope]
         # An inactive branch may declare what a later, active one declares too.
@@ -146,15 +153,15 @@ def _by_tokens(
     # In a module, a name means what it means in the rest of that file.
     alike = {
         definition: None
-        for other, (_, meanings) in bound.items()
+        for other, (_, meanings) in resolved_names.items()
         if other.file == span.file and text_at(source, other) == name
         for definition in meanings
         if definition.is_global and name not in (definition.name, *index.macros)
     }
     named = [entry for defs in index.globals.values() for entry in defs if entry.name == name]
-    here = [e for e in named if index.file_of(e) == span.file]
+    here = [entry for entry in named if index.file_of(entry) == span.file]
     is_module = len({entry.symbol and entry.symbol.name for entry in named}) > 1
-    return (*alike,) or (*((is_module and here) or named),) or of_builtin(name, index.library)
+    return tuple(alike or (is_module and here) or named) or of_builtin(name, index.library)
 
 
 @memo(maxsize=16)
@@ -165,8 +172,3 @@ def _scopes(source: Source) -> dict[Position, str]:
         source.span(token.extent, pieces[piece].line)[1:3]: token.scope
         for piece, token in scopes.names_by_scope(pieces)
     }
-
-
-def text_at(source: Source, span: Span) -> str:
-    index = source.line_index
-    return source.text[index.offset(*span[1:3]) : index.offset(*span[3:])]

@@ -49,7 +49,7 @@ def written(project: Project, span: Span) -> Span:
 
 
 def written_edits(project: Project, edits: Iterable[Fix]) -> list[Fix]:
-    """Edits to sources as edits to files, each once. Raises GlslpackError if one has no place."""
+    """Converts edits of sources to edits of files. Raises GlslpackError if one cannot be."""
     return list(dict.fromkeys(_written_edit(project, edit) for edit in edits))
 
 
@@ -65,7 +65,7 @@ def _written_edit(project: Project, edit: Fix) -> Fix:
 
 
 def _indented(file: Source, insertion: Fix) -> Fix:
-    """New lines, with the margin of the line that they go above. `dedent` relies on that."""
+    """Indents new lines like the line below them, since the code may `dedent` the string."""
     title, span, text = insertion
     line = file.lines[span.line - 1]
     margin = line[: len(line) - len(line.lstrip())]

@@ -44,7 +44,7 @@ def port_to_es_300(project: Project, program: Stages) -> list[Fix]:
 
 
 def keeps_branches(project: Project, before: Program, after: Program) -> None:
-    """The claim that nothing is left that reads a macro whose value porting changes.
+    """The claim that no code reads a macro whose value porting changes.
 
     A package that reads `__VERSION__` is trusted to work in both versions.
     """
@@ -69,9 +69,9 @@ def _edits(project: Project, index: ShaderIndex, taken: set[str]) -> Iterator[Fi
     if index.shader.host.version:  # The host sets the version, and handles compatibility itself.
         return
     names = frozenset().union(*(part.piece.names for part in linked.parts))
-    output = _unused("fragColor", taken)
+    output = _free_name("fragColor", taken)
     spellings = {k: v for k, v in modern_spellings(stage).items() if k not in index.macros}
-    spellings |= {"gl_FragColor": output, "gl_FragData": _unused("fragData", taken)}
+    spellings |= {"gl_FragColor": output, "gl_FragData": _free_name("fragData", taken)}
     if index.bundle.version == ES_100:
         new = library(Profile(ES_300, stage, "webgl2"))
         # A local may hide a built-in function, unless porting writes a call of it.
@@ -79,10 +79,11 @@ def _edits(project: Project, index: ShaderIndex, taken: set[str]) -> Iterator[Fi
         for name in filter(linked.declares, names & {*hidden, *new.keywords, *spellings.values()}):
             for definition in index.globals.get(name, ()):
                 check_not_external(project.settings, index, definition, name)
-            spellings[name] = _unused(f"{name}_", taken)
+            spellings[name] = _free_name(f"{name}_", taken)
     for source in linked.sources:
         for name, spelling in spellings.items():
-            yield from (Fix("", e.span, spelling) for e in occurrences(index, source.path, name))
+            for occurrence in occurrences(index, source.path, name):
+                yield Fix("", occurrence.span, spelling)
         yield from _directive_edits(source)
     entry = linked.entry.source
     head = "" if linked.stated_version else "#version 300 es\n"
@@ -120,6 +121,6 @@ def _line_for_outputs(entry: Source) -> int:
     )
 
 
-def _unused(name: str, taken: set[str]) -> str:
+def _free_name(name: str, taken: set[str]) -> str:
     numbered = (f"{name}{number}" for number in itertools.count(2))
     return next(option for option in itertools.chain([name], numbered) if option not in taken)

@@ -11,6 +11,7 @@ from glslpack.config.settings import CONFIG_NAMES, Settings
 from glslpack.diagnostics import Diagnostic, GlslpackError
 from glslpack.editor.application import ApplicationCode
 from glslpack.editor.checker import BATCH_SIZE, Checker
+from glslpack.editor.cursor import Cursor
 from glslpack.editor.index import ShaderIndex
 from glslpack.editor.index_cache import IndexCache
 from glslpack.hosts import Host
@@ -23,6 +24,8 @@ from glslpack.source.files import Source
 from glslpack.source.folders import is_shader_name, shader_files
 from glslpack.source.top_level import TopLevelName, declared_in
 
+_FLAGS = {"shake": False, "minify": False, "freeze": False, "lint": True}
+
 
 class Project:
     """A session, and what is known about the programs of the files that are open."""
@@ -31,7 +34,7 @@ class Project:
         self, base: str, validator: str | None = None, given: Settings | None = None
     ) -> None:
         """`validator` overrides the config's validator. `given` settings replace the config."""
-        self._flags = {"shake": False, "minify": False, "freeze": False, "validator": validator}
+        self._flags = {**_FLAGS, "validator": validator}
         self._given = given
         self.settings = Settings(base=base, validator=validator)
         self.config_errors: Sequence[Diagnostic] = ()
@@ -45,15 +48,14 @@ class Project:
         self._listings: dict[str, list[str]] = {}
         self._host_chunks: dict[object, dict[str, Source]] = {}
         self._folder_times: dict[str, float] = {}
-        self._follow_config()
+        self._stamp_config()
 
     def set_text(self, path: str, text: str | None, *, is_own: bool) -> None:
         """Sets a file's unsaved text, or None once closed. Only `is_own` files are checked."""
         files = self.session.files
-        if is_code_file(path) and os.path.isfile(path):
+        if is_code_on_disk := is_code_file(path) and os.path.isfile(path):
             files.is_file(path)  # So that opening it counts as an edit, and not as a new file.
-        is_edit = (text is not None or is_code_file(path)) and files.is_edit(path)
-        is_edit = is_edit and (text is not None or os.path.isfile(path))
+        is_edit = (text is not None or is_code_on_disk) and files.is_edit(path)
         others = [file for file in self.open_files if file != path]
         self.open_files = [path, *others] if is_own else others
         before = self.settings
@@ -72,7 +74,7 @@ class Project:
         before = self.settings
         self.session.invalidate(changed)
         self._forget(changed, is_edit=is_edit and self.settings is before)
-        self._follow_config()
+        self._stamp_config()
 
     def depends_on(self, path: str) -> bool:
         """Whether a change to a file or folder could matter."""
@@ -115,9 +117,7 @@ class Project:
 
     def own_files(self) -> list[str]:
         """The shader files of the project and of its include folders."""
-        resolver = self.session.resolver
-        folders = [resolver.root, *resolver.given_dirs, *resolver.include_dirs]
-        listed = (path for folder in dict.fromkeys(folders) for path in self.files_in(folder))
+        listed = (path for folder in self._own_folders() for path in self.files_in(folder))
         opened = itertools.filterfalse(is_code_file, self.open_files)
         return list(dict.fromkeys([*opened, *listed]))
 
@@ -131,9 +131,7 @@ class Project:
 
     def owns(self, path: str) -> bool:
         """Whether a file is the user's, and neither a package's nor a host's."""
-        resolver = self.session.resolver
-        folders = (resolver.root, *resolver.given_dirs, *resolver.include_dirs)
-        inside = (path.removeprefix(root) for root in folders if is_within(path, root))
+        inside = (path.removeprefix(root) for root in self._own_folders() if is_within(path, root))
         return any("node_modules" not in rest.split(os.sep) for rest in inside)
 
     def programs(self, path: str) -> list[Stages]:
@@ -161,9 +159,12 @@ class Project:
             yield self.index_cache.snippet(path)
 
     def index(self, path: str, line: int = 1) -> ShaderIndex:
-        """The shader that answers for a line of a file: if possible, one that compiles it."""
-        active = (e for e in self.indexes(path) if line not in e.inactive_lines.get(path, ()))
+        """The index to use for a line of a file: if possible, one that compiles the line."""
+        active = (i for i in self.indexes(path) if line not in i.inactive_lines.get(path, ()))
         return next(active, None) or next(self.indexes(path))
+
+    def index_at(self, cursor: Cursor) -> ShaderIndex:
+        return self.index(cursor.path, cursor.at[0])
 
     def is_unused(self, path: str) -> bool:
         """Whether no entry compiles a file."""
@@ -182,19 +183,21 @@ class Project:
         alone = [(self.index_cache.snippet(file).shader.job,) for file in snippets]
         return [*self.programs(path), *self._further_programs(path), *alone]
 
+    def _own_folders(self) -> list[str]:
+        resolver = self.session.resolver
+        return list(dict.fromkeys([resolver.root, *resolver.given_dirs, *resolver.include_dirs]))
+
     def _read_settings(self) -> Settings:
-        """The config or, while that is broken, the last one that was not."""
+        """The config's settings or, while the config is broken, the last ones that were valid."""
         try:
-            self.settings = self._given or load_settings(
-                self.settings.base, (), self._flags | {"lint": True}
-            )
+            self.settings = self._given or load_settings(self.settings.base, (), self._flags)
             self.config_errors = ()
         except GlslpackError as error:
             self.config_errors = error.diagnostics
         return self.settings
 
-    def _follow_config(self) -> None:
-        """Notes the config's state as it was read, so that the very next change is seen."""
+    def _stamp_config(self) -> None:
+        """Stamps the config files, so that the next change to one is seen."""
         for name in CONFIG_NAMES:
             self.session.files.is_file(self.settings.absolute(name))
 
@@ -210,7 +213,7 @@ class Project:
         self.checker.forget(changed, is_edit=is_edit)
 
     def _further_programs(self, path: str) -> list[Stages]:
-        """The programs of a shader file that checking it leaves out."""
+        """The programs of a shader file that `programs` leaves out: shared vertices and strings."""
         return [] if _is_in_code(path) else [*self._pairs_with(path), *self.code.including(path)]
 
     def _pairs_with(self, path: str) -> list[Stages]:

@@ -30,89 +30,86 @@ class Reference:
 
 def meanings_of(found: Iterable[Reference]) -> list[tuple[ShaderIndex, Definition]]:
     """The definitions that some places mean, each with its shader."""
-    meant = (
-        (reference.index, meaning)
-        for reference in found
-        for meaning in reference.occurrence.definitions
-    )
+    meant = ((use.index, meaning) for use in found for meaning in use.occurrence.definitions)
     return list(dict.fromkeys(meant))
 
 
 def highlights(project: Project, cursor: Cursor) -> list[Reference]:
     """The places in the cursor's file that mean what its name means."""
-    index = project.index(cursor.path, cursor.at[0])
-    if not (start := occurrence_at(index, cursor.path, cursor.at)):
+    index = project.index_at(cursor)
+    if not (start := occurrence_at(index, cursor)):
         return []
-    meant = {_key(index, meaning, False) for meaning in start.definitions}
+    meant = {_key(meaning) for meaning in start.definitions}
     return [
         Reference(index, place)
         for place in occurrences(index, cursor.path, start.name)
-        if any(_key(index, meaning, False) in meant for meaning in place.definitions)
+        if any(_key(meaning) in meant for meaning in place.definitions)
     ]
 
 
 def references(project: Project, cursor: Cursor) -> list[Reference]:
     """The places that mean what the cursor's name means, in every shader with its definition."""
-    found = references_to(project, cursor, is_whole_name=False)
+    found = references_to(project, cursor, for_rename=False)
     by_span = {written(project, reference.occurrence.span): reference for reference in found}
     return [by_span[span] for span in sorted(by_span) if span.file]
 
 
-def _key(index: ShaderIndex, definition: Definition, is_whole_name: bool) -> object:
+def _key(definition: Definition, for_rename: bool = False) -> object:
     """What tells a definition from the others in its shader.
 
-    A macro is one thing in all its branches, and with `is_whole_name` so is any global.
+    A macro is one thing in all its branches, and with `for_rename` so is any global.
     """
     if definition.kind == "macro" or not definition.sites:
         return definition.name
-    if is_whole_name and definition.is_global and definition.symbol:
+    if for_rename and definition.is_global and definition.symbol:
         return definition.symbol.name
     return definition
 
 
-def references_to(project: Project, cursor: Cursor, *, is_whole_name: bool) -> list[Reference]:
+def references_to(project: Project, cursor: Cursor, *, for_rename: bool) -> list[Reference]:
     """Follows a name from shader to shader, through the text that they share.
 
-    With `is_whole_name`, a chunk's use leads on to what it means in the chunk's other entries.
+    With `for_rename`, a name's overloads count as one, and a use in a chunk leads on
+    to what it means in the chunk's other entries.
     """
-    first = project.index(cursor.path, cursor.at[0])
-    if not (start := occurrence_at(first, cursor.path, cursor.at)):
+    first = project.index_at(cursor)
+    if not (start := occurrence_at(first, cursor)):
         return []
-    if all(meaning.scope for meaning in start.definitions) and not is_whole_name:
+    if all(meaning.scope for meaning in start.definitions) and not for_rename:
         return highlights(project, cursor)
     names = {start.name, *(meaning.name for meaning in start.definitions)}
     sites = (site for meaning in start.definitions for site in meaning.sites)
-    spans = [start.span] if is_whole_name else filter(None, map(first.site_span, sites))
+    spans = [start.span] if for_rename else filter(None, map(first.site_span, sites))
     place = functools.cache(functools.partial(written, project))
     holders = functools.cache(functools.partial(sources_in, project))
-    shared = set(map(place, spans))
+    # A reference matches by its place, by its definition in one shader, or by the name that a
+    # program's stages share. Each match may add to all three, so the search runs until none does.
+    places = set(map(place, spans))
+    keys = {(first.shader.job, _key(entry, for_rename)) for entry in start.definitions}
+    interface_names: set[object] = set()
     matched: dict[tuple[object, Span], Reference] = {}
-    read: dict[Job, list[Reference]] = {}
+    candidates: dict[Job, list[Reference]] = {}
     files: set[str] = set()
-    keys = {(first.shader.job, _key(first, entry, is_whole_name)) for entry in start.definitions}
-    between: set[object] = set()
     while True:
-        for path in {cursor.path, *(s.path for span in shared for s in holders(span))} - files:
+        for path in {cursor.path, *(s.path for span in places for s in holders(span))} - files:
             files.add(path)
             for index in [first] * (path == cursor.path) + [*project.every_index(path)]:
-                if index.shader.job not in read:
-                    read[index.shader.job] = list(_spelt(index, names))
+                if index.shader.job not in candidates:
+                    candidates[index.shader.job] = list(_spelt(index, names))
         count = len(matched), len(keys)
-        for job, found in read.items():
+        for job, found in candidates.items():
             for reference in found:
                 index, (span, _, definitions) = reference.index, reference.occurrence
-                own_keys = {(job, _key(index, entry, is_whole_name)) for entry in definitions}
+                own_keys = {(job, _key(entry, for_rename)) for entry in definitions}
                 interface = filter(None, map(index.shared_names.get, definitions))
-                programs = {(job.program, name) for name in interface}
-                if place(span) in shared or own_keys & keys or programs & between:
+                own_names = {(job.program, name) for name in interface}
+                if place(span) in places or own_keys & keys or own_names & interface_names:
                     matched[job, span] = reference
-                    if is_whole_name or len(own_keys) == 1:
+                    if for_rename or len(own_keys) == 1:
                         keys |= own_keys
-                        between |= programs
-                    if span.file and (
-                        is_whole_name or (len(own_keys) == 1 and reference.is_declaration)
-                    ):
-                        shared.add(place(span))
+                        interface_names |= own_names
+                        if span.file and (for_rename or reference.is_declaration):
+                            places.add(place(span))
         if count == (len(matched), len(keys)):
             return list(matched.values())
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 
 from glslpack.application.use import Use
 from glslpack.application.words import CodeWord, code_words
@@ -21,7 +21,7 @@ from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.files import Source
 from glslpack.source.folders import walk
 
-_SEARCHED = r"""\.replace(?:All)?\(\s*["'`/][^"'`\n]*?\b({})\b"""
+_REPLACE_CALL = r"""\.replace(?:All)?\(\s*["'`/][^"'`\n]*?\b({})\b"""
 _ADVICE = "change it there first"
 
 
@@ -36,7 +36,7 @@ def check_not_spliced(project: Project, place: Occurrence) -> None:
 
 
 def check_text_is_known(index: ShaderIndex, meant: Definition) -> None:
-    """Refuses a name that the part of a string which glslpack cannot read may use."""
+    """Refuses a name that the unknown part of a string may use."""
     string = index.shader.linked.entry.source
     if not (isinstance(string, EmbeddedSource) and string.doubt):
         return
@@ -50,12 +50,14 @@ def check_text_is_known(index: ShaderIndex, meant: Definition) -> None:
 def check_accounted_for(project: Project, meanings: Meanings, name: str, places: Set[Span]) -> None:
     """Refuses a name that the application's code may refer to, other than at these places."""
     _check_unsearched(project, meanings, name)
-    shared = [(i, meant) for i, meant in meanings if meant in i.shared_names]
-    if not (shared := [(index, meant) for index, meant in shared if meant.kind != "struct"]):
+    shared = [
+        (i, meant) for i, meant in meanings if meant in i.shared_names and meant.kind != "struct"
+    ]
+    if not shared:
         return
-    is_set = any(
-        m.kind in ("member", "block") or is_uniform_or_attribute(m, i.bundle.stage)
-        for i, m in shared
+    is_set_by_code = any(
+        meant.kind in ("member", "block") or is_uniform_or_attribute(meant, index.bundle.stage)
+        for index, meant in shared
     )
     files = filter(None, (project.source(path) for path, _ in project.code.files_with(name)))
     unknown = [
@@ -63,7 +65,7 @@ def check_accounted_for(project: Project, meanings: Meanings, name: str, places:
         for file in files
         for word in code_words(file, name)
         # Transform feedback names an output, always in quotes.
-        if (is_set or word.is_quoted) and not _is_known(project, shared, file, word, places)
+        if (is_set_by_code or word.is_quoted) and not _is_known(project, shared, file, word, places)
     ]
     if lines := list(dict.fromkeys(unknown)):
         verb = "have" if lines[1:] else "has"
@@ -75,10 +77,10 @@ def _is_known(
     project: Project, meanings: Meanings, file: Source, word: CodeWord, places: Set[Span]
 ) -> bool:
     """Whether a word in code is a binding that can be edited, is GLSL, or names something else."""
-    span, is_idle = word.span, word.role in ("variable", "prose")
+    span, is_unrelated = word.span, word.role in ("variable", "prose")
     if span in places:
-        return not is_idle
-    if is_idle or cursors_at(project, file, span[1:3]):
+        return not is_unrelated
+    if is_unrelated or cursors_at(project, file, span[1:3]):
         return True
     uses = project.code.uses()
     own = [] if any(is_input(*meaning) for meaning in meanings) else uses_with(uses, meanings)
@@ -89,20 +91,16 @@ def _check_unsearched(project: Project, meanings: Meanings, name: str) -> None:
     """Refuses a name that the code of a shader's use looks for in its text."""
     near = {path for i, _ in meanings if i.shader.job.use for path in i.shader.job.use.files}
     for file in filter(None, map(project.source, filter(is_code_file, sorted(near)))):
-        searched = {
-            file.span(m.span(1))[1:] for m in re.finditer(_SEARCHED.format(name), file.text)
-        }
+        calls = re.finditer(_REPLACE_CALL.format(name), file.text)
+        searched = {file.span(call.span(1))[1:] for call in calls}
         for span, role, _ in code_words(file, name) if searched else ():
-            if (
-                span[1:] in searched
-                and role != "prose"
-                and not cursors_at(project, file, span[1:3])
-            ):
+            is_searched = span[1:] in searched and role != "prose"
+            if is_searched and not cursors_at(project, file, span[1:3]):
                 raise refusal(f"{file.place(span.line)} searches for that name; {_ADVICE}")
 
 
 def _check_unread_code(project: Project, meanings: Meanings, name: str) -> None:
-    """Refuses a name in quotes in a language that is not read, beside that of a shader's file."""
+    """Refuses a name that is quoted in an unread language, in a file that names the shader."""
     settings, search = project.settings, project.session.strings.application.search
     shaders = {os.path.basename(index.shader.job.path) for index, _ in meanings}
     quoted = re.compile(rf"""["'](?:[\w.[\]%]*\.)?{name}["'.[]""")
@@ -119,16 +117,13 @@ def _check_unread_code(project: Project, meanings: Meanings, name: str) -> None:
 
 def code_edits(project: Project, places: Set[Span], old: str, new: str) -> list[Fix]:
     """The edits that give a binding a new name. The variable of a shorthand keeps its own."""
+    files = filter(None, map(project.source, sorted({place.file for place in places})))
     return [
         Fix("", span, f"{new}: {old}" if role == "shorthand" else new)
-        for span, role, _ in _words(project, sorted({place.file for place in places}), old)
+        for file in files
+        for span, role, _ in code_words(file, old)
         if span in places
     ]
-
-
-def _words(project: Project, paths: Iterable[str], name: str) -> Iterator[CodeWord]:
-    files = filter(None, map(project.source, paths))
-    return (word for file in files for word in code_words(file, name))
 
 
 def check_bindings_kept(
@@ -139,7 +134,8 @@ def check_bindings_kept(
     for use in before:
         taken = binding_places([use], new)
         if taken and not places.isdisjoint(binding_places([use], old)):
-            raise refusal(f"{_shown(project, min(taken))} already gives that name to the shader")
+            place = f"{project.settings.display(min(taken).file)}:{min(taken).line}"
+            raise refusal(f"{place} already gives that name to the shader")
 
     def counted(uses: Iterable[Use], renamed: Set[Span]) -> Counter[tuple[Use, str, str]]:
         return Counter(
@@ -156,7 +152,3 @@ def check_bindings_kept(
     for key in (key for key in (*touched, *found) if wanted[key] != found[key]):
         shader = project.settings.display(key[0].stages[-1][1])
         raise refusal(f"the code would give {shader} other {key[1]}s than it does")
-
-
-def _shown(project: Project, place: Span) -> str:
-    return f"{project.settings.display(place.file)}:{place.line}"

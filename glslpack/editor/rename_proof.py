@@ -13,8 +13,8 @@ from glslpack.syntax.tokens import TOKEN, is_name
 from glslpack.syntax.unit import UnitItem
 
 
-class _Binding(NamedTuple):
-    """All that a name is tied to at one place."""
+class _Resolution(NamedTuple):
+    """What a name resolves to at one place."""
 
     fixed: tuple[str, bool]
     """Its spelling if it is a built-in or a swizzle, and whether it is a redefinition."""
@@ -24,7 +24,7 @@ class _Binding(NamedTuple):
     """The names by which other stages know it."""
 
 
-class _Pairing:
+class _Bijection:
     """A one-to-one relation between things before an edit and things after it."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class _ChangeError(Exception):
 
 def keeps_meanings(old_name: str, new_name: str, before: Program, after: Program) -> None:
     """The claim that a program differs only in the spelling of a name, in every branch."""
-    between_stages = _Pairing()
+    between_stages = _Bijection()
     for old, new in zip(map(ShaderIndex, before), map(ShaderIndex, after), strict=True):
         if (host := old.shader.host).name != new.shader.host.name:
             other = f"{old.shader.job.name} would be taken for another host's"
@@ -60,7 +60,7 @@ def keeps_meanings(old_name: str, new_name: str, before: Program, after: Program
 
 
 def _compare_branches(
-    old: ShaderIndex, new: ShaderIndex, names: Set[str], between_stages: _Pairing
+    old: ShaderIndex, new: ShaderIndex, names: Set[str], between_stages: _Bijection
 ) -> None:
     first, second = old.bundle, new.bundle
     if len(first.parts) != len(second.parts):
@@ -75,13 +75,13 @@ def _compare_branches(
         _compare(earlier, later, names, between_stages)
 
 
-def _compare(old: ShaderIndex, new: ShaderIndex, names: Set[str], between: _Pairing) -> None:
+def _compare(old: ShaderIndex, new: ShaderIndex, names: Set[str], between: _Bijection) -> None:
     if len(old.items) != len(new.items):
         raise _ChangeError
     items = list(zip(old.items, new.items, strict=True))
     # Keeping modules apart may respell further names.
     respelt = {*names, *(name for pair in items for name in _respelt(*pair))}
-    within = _Pairing()
+    within = _Bijection()
     for earlier, later in items:
         if respelt.isdisjoint(earlier.declaration.names):
             continue
@@ -91,7 +91,10 @@ def _compare(old: ShaderIndex, new: ShaderIndex, names: Set[str], between: _Pair
         for node, partner in zip(first.walk(), second.walk(), strict=True):
             if getattr(node, "name", "") not in respelt:
                 continue
-            was, now = _binding(old, node, first.analysis), _binding(new, partner, second.analysis)
+            was, now = (
+                _resolution(old, node, first.analysis),
+                _resolution(new, partner, second.analysis),
+            )
             if not (
                 was.fixed == now.fixed
                 and within.holds(was.own, now.own)
@@ -111,13 +114,13 @@ def _respelt(earlier: UnitItem, later: UnitItem) -> Iterator[str]:
             yield from pair
 
 
-def _binding(index: ShaderIndex, node: tree.Node, analysis: Analysis) -> _Binding:
+def _resolution(index: ShaderIndex, node: tree.Node, analysis: Analysis) -> _Resolution:
     meanings = index.meanings(node, analysis)
     declared = [definition for definition in meanings if definition.sites]
     is_built_in = not declared and (meanings or analysis.type_of(node))
     # Two functions must not become overloads of one name.
     names = [entry.symbol.name for entry in declared if entry.is_global and entry.symbol]
-    return _Binding(
+    return _Resolution(
         (
             getattr(node, "name", "") if is_built_in else "",
             analysis.symbol_of(node) in analysis.clashes,

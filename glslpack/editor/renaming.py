@@ -36,7 +36,7 @@ class Renamable(NamedTuple):
 
 def renamable(project: Project, cursor: Cursor) -> Renamable:
     """What renaming the name at the cursor changes. Raises GlslpackError."""
-    start = occurrence_at(project.index(cursor.path, cursor.at[0]), cursor.path, cursor.at)
+    start = occurrence_at(project.index_at(cursor), cursor)
     if not start or not (start.definitions or is_reserved(start.name)):
         raise refusal("there is no declared name here")
     if not any(meaning.sites for meaning in start.definitions):
@@ -51,27 +51,24 @@ def renamable(project: Project, cursor: Cursor) -> Renamable:
         check_accounted_for(project, meanings_of(references), start.name, in_code)
         if project.is_unused(cursor.path) and start.definitions[0].is_global:
             _check_always_included(project, start.name)
-    return Renamable(
-        sorted(references, key=lambda reference: reference.occurrence.span != start.span), in_code
-    )
+    references.sort(key=lambda reference: reference.occurrence.span != start.span)
+    return Renamable(references, in_code)
 
 
 def _followed(project: Project, start: Cursor, name: str) -> Renamable:
-    """Follows a name into the code, and from there into the other shaders that the code serves."""
+    """Follows a name into the code, and from there into the other shaders that the code uses."""
     references: list[Reference] = []
-    pending, served = [start], set[object]()
+    pending, visited = [start], set[object]()
     in_code: set[Span] = set()
     while pending:
         cursor = pending.pop()
-        if any(
-            reference.occurrence.span[:3] == (cursor.path, *cursor.at) for reference in references
-        ):
+        if any(seen.occurrence.span[:3] == (cursor.path, *cursor.at) for seen in references):
             continue
-        found = references_to(project, cursor, is_whole_name=True)
+        found = references_to(project, cursor, for_rename=True)
         references += [reference for reference in found if reference.occurrence.name == name]
         in_code |= code_places(project, meanings_of(references))
-        for other in (use for use in uses_bound_at(project, name, in_code) if use not in served):
-            served.add(other)
+        for other in (use for use in uses_bound_at(project, name, in_code) if use not in visited):
+            visited.add(other)
             pending += declarations(project, [other], name)
     return Renamable(references, in_code)
 
@@ -86,10 +83,8 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
     is_keyword = any(name in reference.index.library.keywords for reference in references)
     if is_keyword or is_reserved(name) or is_reserved_by_webgl(name):
         raise refusal(f"'{name}' is built into GLSL, or reserved by it")
-    edits = [
-        Fix("", span, name)
-        for span in sorted({reference.occurrence.span for reference in references})
-    ]
+    spans = {reference.occurrence.span for reference in references}
+    edits = [Fix("", span, name) for span in sorted(spans)]
     with _explained(f"'{old}' cannot be renamed to '{name}'"):
         _check_outside(project, references, name)
         same_meaning = functools.partial(keeps_meanings, old, name)
@@ -103,6 +98,7 @@ def rename(project: Project, cursor: Cursor, name: str) -> list[Fix]:
 
 @contextlib.contextmanager
 def _explained(what: str) -> Iterator[None]:
+    """Puts `what` before the message of a refusal."""
     try:
         yield
     except GlslpackError as error:

@@ -14,7 +14,7 @@ _HOST = "snippet"
 
 
 def compile_snippet(session: Session, path: str) -> Shader:
-    """Links a file as it stands or, if nothing gives it a version, in that of the entries."""
+    """Links a file alone. If nothing gives it a version, it gets the nearest entry's."""
     settings = session.settings
     job = Job(settings.display(path), path, os.path.basename(path), settings.options)
     # It must not be linked with an entry whose name has the same stem.

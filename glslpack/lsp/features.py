@@ -11,9 +11,11 @@ from glslpack.diagnostics import Fix, GlslpackError, Span
 from glslpack.editor import code_bindings, completion, fixes, hover, references, renaming
 from glslpack.editor.cursor import Cursor
 from glslpack.editor.folding import folds
-from glslpack.editor.names import text_at
+from glslpack.editor.inlay_hints import parameter_hints
+from glslpack.editor.lines import text_at
 from glslpack.editor.places import cursors_at, written
 from glslpack.editor.project import Project
+from glslpack.editor.signatures import signatures
 from glslpack.editor.swatches import respelt, swatches
 from glslpack.lsp.publishing import as_published
 from glslpack.lsp.workspace import NoGlslError, Workspace
@@ -71,12 +73,13 @@ def _range_here(workspace: Workspace, project: Project, uri: str, span: Span) ->
     return workspace.range(project, span) if is_here else None
 
 
-def _named(
+def _requested_name(
     workspace: Workspace, params: Any, *, only_in_quotes: bool = False
 ) -> tuple[Project, list[Cursor], Span | None]:
-    """A request's cursor or, for a name in the code, one on each declaration, and that name.
+    """The project and the cursors that a request is about. Raises NoGlslError.
 
-    Raises NoGlslError.
+    In GLSL there is one cursor. For a uniform or an attribute that the application's code names,
+    there is one on each declaration, and the third value is the name's place in that code.
     """
     uri = params.text_document.uri
     project, at = workspace.span(uri, types.Range(params.position, params.position))
@@ -85,9 +88,8 @@ def _named(
     name, place = code_bindings.binding_at(project, at) or ("", None)
     # The language's own server renames a property.
     if place and (not only_in_quotes or code_bindings.is_in_string(project, name, place)):
-        cursors = code_bindings.declarations(
-            project, code_bindings.uses_bound_at(project, name, {place}), name
-        )
+        uses = code_bindings.uses_bound_at(project, name, {place})
+        cursors = code_bindings.declarations(project, uses, name)
     if not cursors:
         raise NoGlslError(uri)
     return project, cursors, place
@@ -95,7 +97,7 @@ def _named(
 
 @_feature(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(workspace: Workspace, params: types.DefinitionParams) -> list[types.Location]:
-    project, cursors, _ = _named(workspace, params)
+    project, cursors, _ = _requested_name(workspace, params)
     spans = [span for cursor in cursors for span in hover.definitions_at(project, cursor)]
     spans = spans or code_bindings.macro_definitions(project, cursors[0])
     places = dict.fromkeys(written(project, span) for span in spans)
@@ -104,7 +106,7 @@ def _definition(workspace: Workspace, params: types.DefinitionParams) -> list[ty
 
 @_feature(types.TEXT_DOCUMENT_REFERENCES)
 def _references(workspace: Workspace, params: types.ReferenceParams) -> list[types.Location]:
-    project, cursors, _ = _named(workspace, params)
+    project, cursors, _ = _requested_name(workspace, params)
     uses = [use for cursor in cursors for use in references.references(project, cursor)]
     shown = (use for use in uses if params.context.include_declaration or not use.is_declaration)
     in_code = sorted(code_bindings.code_places(project, references.meanings_of(uses)))
@@ -128,9 +130,14 @@ def _document_symbols(
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     project, file = _shader_file(workspace, params.text_document.uri)
     names = declared_in(file)
-    if not workspace.can("text_document.document_symbol.hierarchical_document_symbol_support"):
+    if not workspace.capability(
+        "text_document.document_symbol.hierarchical_document_symbol_support"
+    ):
         owners = {member: top for top in names for member in top.members}
-        return [_located(workspace, project, name, owners.get(name)) for name in (*names, *owners)]
+        return [
+            _symbol_information(workspace, project, name, owners.get(name))
+            for name in (*names, *owners)
+        ]
 
     def symbol(top: TopLevelName) -> types.DocumentSymbol:
         whole, name = (workspace.range(project, span) for span in (top.whole, top.span))
@@ -141,7 +148,7 @@ def _document_symbols(
     return [*map(symbol, names)]
 
 
-def _located(
+def _symbol_information(
     workspace: Workspace, project: Project, name: TopLevelName, owner: TopLevelName | None = None
 ) -> types.SymbolInformation:
     location, kind = workspace.location(project, name.span), _SYMBOL_KINDS[name.kind]
@@ -157,12 +164,12 @@ def _workspace_symbols(
         top: project for project in dict.fromkeys(projects) for top in project.search(params.query)
     }
     shortest = sorted(owners, key=lambda top: len(top.name))[:_MAX_SYMBOLS]
-    return [_located(workspace, owners[top], top) for top in shortest]
+    return [_symbol_information(workspace, owners[top], top) for top in shortest]
 
 
 @_feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
 def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> types.Range | None:
-    project, cursors, in_code = _named(workspace, params, only_in_quotes=True)
+    project, cursors, in_code = _requested_name(workspace, params, only_in_quotes=True)
     with _refusing():
         name = renaming.renamable(project, cursors[0]).references[0].occurrence
     return _range_here(workspace, project, params.text_document.uri, in_code or name.span)
@@ -170,7 +177,7 @@ def _prepare_rename(workspace: Workspace, params: types.PrepareRenameParams) -> 
 
 @_feature(types.TEXT_DOCUMENT_RENAME)
 def _rename(workspace: Workspace, params: types.RenameParams) -> types.WorkspaceEdit:
-    project, cursors, _ = _named(workspace, params, only_in_quotes=True)
+    project, cursors, _ = _requested_name(workspace, params, only_in_quotes=True)
     with _refusing():
         return workspace.edit(project, renaming.rename(project, cursors[0], params.new_name))
 
@@ -180,7 +187,9 @@ def _hover(workspace: Workspace, params: types.HoverParams) -> types.Hover | Non
     project, cursor = workspace.cursor(params.text_document.uri, params.position)
     if not (shown := hover.hover(project, cursor)):
         return None
-    kind, *_ = workspace.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
+    kind, *_ = workspace.capability("text_document.hover.content_format") or [
+        types.MarkupKind.Markdown
+    ]
     code, paragraphs = shown.code, shown.paragraphs
     if kind == types.MarkupKind.Markdown:
         code = code and f"```glsl\n{code}\n```"
@@ -194,9 +203,9 @@ def _hover(workspace: Workspace, params: types.HoverParams) -> types.Hover | Non
 def _signature_help(
     workspace: Workspace, params: types.SignatureHelpParams
 ) -> types.SignatureHelp | None:
-    if not (call := hover.signatures(*workspace.cursor(params.text_document.uri, params.position))):
+    if not (call := signatures(*workspace.cursor(params.text_document.uri, params.position))):
         return None
-    signatures = [
+    shown = [
         types.SignatureInformation(
             overload.signature,
             about or None,
@@ -205,7 +214,7 @@ def _signature_help(
         )
         for overload, about in call.overloads
     ]
-    return types.SignatureHelp(signatures, call.likeliest, call.argument)
+    return types.SignatureHelp(shown, call.likeliest, call.argument)
 
 
 @_feature(types.TEXT_DOCUMENT_INLAY_HINT)
@@ -214,7 +223,7 @@ def _inlay_hints(workspace: Workspace, params: types.InlayHintParams) -> list[ty
     kind = types.InlayHintKind.Parameter
     return [
         types.InlayHint(workspace.range(project, span).start, f"{name}:", kind, padding_right=True)
-        for span, name in hover.parameter_hints(project, shown)
+        for span, name in parameter_hints(project, shown)
     ]
 
 
@@ -255,7 +264,7 @@ def _code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[
             edit=workspace.edit(project, fix.edits),
         )
         for fix in fixes.quick_fixes(project, asked)
-        if not fix.refusal or workspace.can("text_document.code_action.disabled_support")
+        if not fix.refusal or workspace.capability("text_document.code_action.disabled_support")
     ]
 
 
@@ -275,7 +284,7 @@ def _format_range(
 
 
 def _formatting_edits(workspace: Workspace, uri: str, lines: range | None) -> list[types.TextEdit]:
-    """The editor's own tab size is passed over, so that it agrees with `glslpack format`."""
+    """The edits that `glslpack format` would make. The editor's tab size is ignored."""
     from glslpack.format import FormatError, format_edits, indent_for
 
     project, file = _shader_file(workspace, uri)

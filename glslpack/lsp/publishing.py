@@ -33,7 +33,7 @@ def as_published(
     )
 
 
-def greyed(workspace: Workspace, project: Project, path: str) -> Iterator[types.Diagnostic]:
+def faded_hints(workspace: Workspace, project: Project, path: str) -> Iterator[types.Diagnostic]:
     """Inactive branches and unused names, as the hints that editors show faded."""
     inactive, unused = inactive_spans(project, path), unused_names(project, path)
     hints = [(span, "this branch is not compiled", "inactive") for span in inactive]

@@ -26,7 +26,7 @@ from pygls.uris import to_fs_path
 from glslpack.editor.includes import chunks_near
 from glslpack.editor.project import Project
 from glslpack.lsp.features import FEATURES
-from glslpack.lsp.publishing import as_published, greyed
+from glslpack.lsp.publishing import as_published, faded_hints
 from glslpack.lsp.workspace import NoGlslError, Workspace
 from glslpack.source.code_files import is_code_file
 from glslpack.source.top_level import declared_in
@@ -41,7 +41,7 @@ logging.getLogger("pygls.protocol.json_rpc").addFilter(
 )
 # The trees of old versions take about 65 kB an edit. Without them, the next check parses afresh.
 _EDITS_REMEMBERED = 100
-# A converter compiles code for each type that it meets. The extension ships one that has.
+# A converter compiles code for each type that it meets. The extension's snapshot has a warm one.
 _converter = functools.cache(default_converter)
 
 
@@ -57,7 +57,7 @@ class Server:
         self._steps: Iterator[object] = iter(())
         self._edits = itertools.count(1)
         self._published: dict[str, object] = {}
-        self._greyed: dict[str, list[types.Diagnostic]] = {}
+        self._faded: dict[str, list[types.Diagnostic]] = {}
         self._pygls = LanguageServer("glslpack", VERSION, converter_factory=_converter)
         self._protocol = self._pygls.protocol
         self._protocol.set_writer(_Writer(send), include_headers=False)
@@ -92,12 +92,12 @@ class Server:
             try:
                 if "method" in payload and "id" in payload and payload["id"] in cancelled:
                     raise JsonRpcRequestCancelled()
-                self._check_turn(payload.get("method"))
+                self._check_state(payload.get("method"))
                 if payload.get("method") != types.CANCEL_REQUEST:
                     self._protocol.handle_message(self._protocol.structure_message(payload))
             except JsonRpcException as error:
                 if "method" in payload and "id" in payload:
-                    self._refuse(payload["id"], error)
+                    self._send_error(payload["id"], error)
             except SystemExit as exit:
                 self.exit_status = int(exit.code or 0)
 
@@ -117,7 +117,7 @@ class Server:
             self._workspace.invalidate(changed)
             self._restart()
 
-    def _check_turn(self, method: object) -> None:
+    def _check_state(self, method: object) -> None:
         """Refuses a message that comes before `initialize` or after `shutdown`."""
         if method in (None, types.EXIT):
             return
@@ -142,10 +142,10 @@ class Server:
             parsed = None
         if isinstance(parsed, dict) and "jsonrpc" in parsed:
             return parsed
-        self._refuse(None, JsonRpcParseError())
+        self._send_error(None, JsonRpcParseError())
         return None
 
-    def _refuse(self, id: object, error: JsonRpcException) -> None:
+    def _send_error(self, id: object, error: JsonRpcException) -> None:
         fault = {"code": error.code, "message": error.message}
         self._send(json.dumps({"jsonrpc": "2.0", "id": id, "error": fault}))
 
@@ -165,14 +165,12 @@ class Server:
         self._restart()
 
     def _watch_files(self, _: object) -> None:
-        if self._workspace.can("workspace.did_change_watched_files.dynamic_registration"):
+        if self._workspace.capability("workspace.did_change_watched_files.dynamic_registration"):
             # A chunk may have any name, and removing a folder is reported only for the folder.
-            options = types.DidChangeWatchedFilesRegistrationOptions(
-                [types.FileSystemWatcher("**/*")]
-            )
-            watching = types.Registration(
-                "files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options
-            )
+            watcher = types.FileSystemWatcher("**/*")
+            options = types.DidChangeWatchedFilesRegistrationOptions([watcher])
+            method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+            watching = types.Registration("files", method, options)
             self._pygls.client_register_capability(types.RegistrationParams([watching]))
 
     def _change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
@@ -203,19 +201,20 @@ class Server:
         self._steps = self._check(self._workspace.path(uri))
 
     def _check(self, first: str | None) -> Iterator[object]:
+        """The steps that check every project, starting with the one that has the file `first`."""
         workspace = self._workspace
-        projects = sorted(workspace.projects.values(), key=lambda e: first not in e.open_files)
-        self._greyed = {}
+        projects = sorted(workspace.projects.values(), key=lambda p: first not in p.open_files)
+        self._faded = {}
         for project in projects:
             for path in project.checker.steps():
-                if path and path not in self._greyed:
-                    self._greyed[path] = list(greyed(workspace, project, path))
                 if path:
+                    if path not in self._faded:
+                        self._faded[path] = list(faded_hints(workspace, project, path))
                     self._publish()
                 yield path
         self._publish()
         for project in projects:
-            yield from _prepare(project)
+            yield from _warm_up(project)
 
     def _publish(self) -> None:
         """Sends what has changed. An open file waits its turn, and is sent for every version."""
@@ -225,17 +224,17 @@ class Server:
             for path, reports in project.checker.diagnostics().items():
                 converted = (as_published(workspace, project, path, report) for report in reports)
                 shown.setdefault(path, []).extend(converted)
-        for path in dict.fromkeys([*self._greyed, *shown, *self._published]):
+        for path in dict.fromkeys([*self._faded, *shown, *self._published]):
             version = workspace.versions.get(path)
-            diagnostics = [*shown.get(path, ()), *self._greyed.get(path, ())]
-            is_waiting = version is not None and path not in self._greyed
+            diagnostics = [*shown.get(path, ()), *self._faded.get(path, ())]
+            is_waiting = version is not None and path not in self._faded
             if not is_waiting and self._published.get(path) != (version, diagnostics):
                 self._published[path] = version, diagnostics
                 params = types.PublishDiagnosticsParams(workspace.uri(path), diagnostics, version)
                 self._pygls.text_document_publish_diagnostics(params)
 
 
-def _prepare(project: Project) -> Iterator[object]:
+def _warm_up(project: Project) -> Iterator[object]:
     """Computes in advance what the next hover or completion would have to wait for."""
     for path in itertools.filterfalse(is_code_file, project.open_files[:1]):
         index = project.index(path)

@@ -52,13 +52,13 @@ class Workspace:
         self._texts: dict[str, str] = {}
         self._uris: dict[str, str] = {}
         self._owners: dict[str, Project] = {}
-        self._unread: set[str] = set()
-        """The open documents of other languages whose names do not show that."""
+        self._ignored: set[str] = set()
+        """The open documents that are in another language, though their names suggest GLSL."""
 
-    def can(self, capability: str) -> Any:
+    def capability(self, name: str) -> Any:
         """What the editor says of a capability, such as "workspace.apply_edit"; else None."""
         found: object = self.capabilities
-        for key in capability.split("."):
+        for key in name.split("."):
             found = getattr(found, key, None)
         return found
 
@@ -95,9 +95,10 @@ class Workspace:
         return self.projects[base]
 
     def open(self, uri: str, text: str, version: int, language: str = "") -> None:
+        """Sets a document's text, when it is opened and after each change."""
         path = self.path(uri)
         if path and _is_other_language(path, text, language):
-            self._unread.add(path)
+            self._ignored.add(path)
         elif path:
             self._uris[path], self._texts[path], self.versions[path] = uri, text, version
             self._owners[path] = self.project(path)
@@ -111,20 +112,19 @@ class Workspace:
             start, end = 0, len(text)
             if isinstance(change, types.TextDocumentContentChangePartial):
                 lines = _lines(text)
-                start, end = (
-                    self._offset(lines, e) for e in (change.range.start, change.range.end)
-                )
+                start = self._offset(lines, change.range.start)
+                end = self._offset(lines, change.range.end)
             text = text[:start] + change.text + text[end:]
         self.open(document.uri, text, document.version)
 
     def close(self, uri: str) -> None:
-        self._unread.discard(path := self.path(uri) or "")
+        self._ignored.discard(path := self.path(uri) or "")
         if path in self._texts:
             del self._texts[path], self._owners[path], self.versions[path]
             self._share(path)
 
     def invalidate(self, paths: Iterable[str]) -> None:
-        """Takes changes on disk. A new config may move an open file to another project."""
+        """Records changes on disk. A new config may move an open file to another project."""
         changed = set(paths)
         for project in self.projects.values():
             project.invalidate(changed)
@@ -141,7 +141,7 @@ class Workspace:
     def document(self, uri: str) -> tuple[Project, Source]:
         """A document's project and its text. Raises NoGlslError."""
         path = self.path(uri)
-        if not path or path in self._unread or not (file := self.project(path).source(path)):
+        if not path or path in self._ignored or not (file := self.project(path).source(path)):
             raise NoGlslError(uri)
         return self.project(path), file
 
@@ -167,7 +167,7 @@ class Workspace:
         def position(at: Position) -> types.Position:
             line, column = at[0] - 1, at[1] - 1
             with contextlib.suppress(IndexError):
-                before = self._mark(span.file, line) + lines[line][:column]
+                before = self._bom(span.file, line) + lines[line][:column]
                 column = len(before) if before.isascii() else self.codec.client_num_units(before)
             return types.Position(line, column)
 
@@ -212,14 +212,14 @@ class Workspace:
     def _folder_of(self, path: str) -> str | None:
         return max((root for root in self.folders if is_within(path, root)), key=len, default=None)
 
-    def _mark(self, path: str, line: int) -> str:
+    def _bom(self, path: str, line: int) -> str:
         """The byte order mark, if the editor counts one on this line. glslpack never does."""
         return "\ufeff" * (not line and self._texts.get(path, "").startswith("\ufeff"))
 
     def _position(self, file: Source, position: types.Position) -> Position:
         line = min(position.line, len(file.lines) - 1)
-        mark = self._mark(file.path, line)
-        column = self._column(mark + file.lines[line], position.character) - len(mark)
+        bom = self._bom(file.path, line)
+        column = self._column(bom + file.lines[line], position.character) - len(bom)
         return line + 1, max(column, 0) + 1
 
     def _column(self, line: str, character: int) -> int:
