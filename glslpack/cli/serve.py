@@ -51,14 +51,14 @@ def command(arguments: tuple[str, ...], port: int | None, should_open: bool, **f
     listener = _listen(port)
     address = "http://{}:{}/".format(*listener.getsockname())
     with contextlib.suppress(KeyboardInterrupt), listener, serving(listener, project) as publish:
-        overviews = project.overviews()
-        publish(next(overviews))
+        states = project.states()
+        publish(next(states))
         say(f"Serving {count(len(project.jobs), 'shader')} at {click.style(address, bold=True)}")
         say("Press Ctrl+C to stop.")
         if should_open:
             click.launch(address)
-        for overview in overviews:
-            publish(overview)
+        for state in states:
+            publish(state)
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -17,7 +17,7 @@ from glslpack.web.tuning import Tuned
 def build_command(
     session: Session, tuned: Tuned, served: Iterable[Job], flags: Sequence[str]
 ) -> str:
-    """A command that builds the scene's shaders to where a build of all `served` puts them.
+    """The command that builds the scene's shaders, named as in a build of all that is `served`.
 
     Files that have different values for one name get a command each. There is none where no bundle
     could hold the values: for a common file, a name that differs within a file, or a string whose
@@ -26,10 +26,10 @@ def build_command(
     scene = tuned.scene
     if not all(_has_one_text(session, shader.job) for shader in scene.shaders):
         return ""
-    tuned_names = {each.override.name for each in tuned.adjustments}
+    tuned_names = {adjustment.name for adjustment in tuned.adjustments}
     if any(tuned_names.intersection(shader.host.common_overrides) for shader in scene.shaders):
         return ""
-    apart = [each.shaders_in(scene) for each in tuned.adjustments if each.tunable.shaders]
+    apart = [a.shaders_in(scene) for a in tuned.adjustments if a.tunable.shaders]
     groups: dict[object, list[Shader]] = {}
     for shader in scene.shaders:
         groups.setdefault(tuple(shader in reached for reached in apart), []).append(shader)
@@ -81,7 +81,7 @@ def _argument(job: Job) -> str:
 def _folders_out_of_reach(
     session: Session, shaders: Sequence[Shader], paths: Sequence[str]
 ) -> Iterator[str]:
-    """The served folders with chunks that these paths may not include when they are named alone."""
+    """The served folders that need `-I`, since a build of only `paths` may not include them."""
     settings = session.settings
     alone = replace(settings, paths=tuple(paths)).new_resolver()
     reached = [alone.root, settings.base, *alone.include_dirs, *alone.given_dirs]

@@ -1,28 +1,20 @@
-"""The page's controls for constants and uniforms, and the changes that a user makes with them."""
+"""Chooses the page's control for each constant and uniform: its widget, its label and its range."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from glslpack.config.variants import ShaderKey
-from glslpack.link.bundle import Bundle, generated
-from glslpack.link.constants import Constant, list_constants
-from glslpack.link.overrides import Override, make_override
-from glslpack.link.switches import MacroSwitch, list_switches
+from glslpack.link.constants import Constant
 from glslpack.link.values import BadValueError
-from glslpack.pipeline import Shader
 from glslpack.render.uniform_values import parse_numbers
 from glslpack.semantics.builtins import builtin_type
 from glslpack.semantics.colors import names_color, names_geometry, words_in
 from glslpack.semantics.types import Type
 from glslpack.source.code_files import split_string_name
-from glslpack.syntax.tokens import COMMENT
+from glslpack.web.tunables import SWITCH, Tunable
 
 Control = dict[str, object]
 
-SWITCH = "switch"
-"""Used in place of a type, for a macro that is only defined or not."""
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STATED_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})|\[({_NUMBER}),\s*({_NUMBER})\]")
@@ -32,70 +24,6 @@ _RANGE_BY_WORD = {
 }  # fmt: skip
 
 
-class Tunable(NamedTuple):
-    """What one control sets: a constant, in the shaders that have that declaration of it."""
-
-    constant: Constant
-    place: str = ""
-    """Tells it from other constants of its name: its file, and its number there."""
-    shaders: frozenset[ShaderKey] | None = None
-    """Those shaders. None if nothing else in the scene has the name."""
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.constant.name, self.place
-
-
-class Change(NamedTuple):
-    """A value that the user gave to a control on the page."""
-
-    name: str
-    type: str | None
-    """The type for which the control was made."""
-    value: str
-    base: str | None = None
-    """The constant's own value when the change was made."""
-    place: str | None = None
-    """The constant's place, if another control has its name."""
-
-    def fits(self, tunable: Tunable) -> bool:
-        """Whether it is still the constant that was changed. An edit in the source wins."""
-        constant = tunable.constant
-        if (self.name, self.type) != (constant.name, constant.type):
-            return False
-        return self.base in (None, constant.value) and self.place in (None, tunable.place)
-
-    def as_override(self) -> Override:
-        """The change as an override. Raises GlslpackError for a value that no shader could take."""
-        if self.type == SWITCH:
-            return make_override(self.name, "1" if self.value == "true" else None)
-        return make_override(self.name, self.value)
-
-
-def tunable_code(shader: Shader) -> Bundle:
-    """The user's code of a shader, below the macros by which its host chooses branches."""
-    bundle, macros = shader.with_common, shader.host.macros
-    chosen = [name for name in macros if name in bundle.tested_names and macros[name] is not None]
-    if not chosen:
-        return bundle
-    lines = "".join(f"#define {name} {macros[name]}\n" for name in chosen)
-    return bundle.with_preamble(generated(lines, bundle.entry))
-
-
-def tunable_constants(shader: Shader) -> dict[str, Constant]:
-    """The constants and toggles, by name. A macro whose value is never read is a toggle."""
-    bundle = tunable_code(shader)
-    toggles = (_as_constant(macro) for macro in list_switches(bundle) if macro.is_toggle)
-    return {constant.name: constant for constant in (*list_constants(bundle), *toggles)}
-
-
-def _as_constant(switch: MacroSwitch) -> Constant:
-    source, line = switch.definition or switch.test
-    value, comment = str(switch.is_on).lower(), trailing_comment(source.lines[line - 1])
-    file, number = source.written_line(line)
-    return Constant(switch.name, "macro", SWITCH, value, file.name, number, comment)
-
-
 def constant_groups(tunables: Iterable[Tunable], entry: str) -> list[dict[str, object]]:
     """The controls by file, the entry's first."""
     by_file: dict[str, list[Control]] = {split_string_name(entry)[0]: []}
@@ -103,12 +31,6 @@ def constant_groups(tunables: Iterable[Tunable], entry: str) -> list[dict[str, o
         control = constant_control(tunable.constant) | {"place": tunable.shaders and tunable.place}
         by_file.setdefault(tunable.constant.file, []).append(control)
     return [{"title": file, "controls": controls} for file, controls in by_file.items()]
-
-
-def trailing_comment(line: str) -> str:
-    """The text of the last comment in a line."""
-    comments: list[str] = COMMENT.findall(line)
-    return comments[-1].strip("/* \t") if comments else ""
 
 
 def constant_control(constant: Constant) -> Control:

@@ -11,7 +11,7 @@ from typing import Any
 
 from glslpack.render.camera import Camera
 from glslpack.render.meshes import GEOMETRIES
-from glslpack.web.files import data_url
+from glslpack.web.media import data_url
 
 _ASSETS = resources.files("glslpack.web") / "assets"
 _ENTRY_MODULES = {"gallery.js", "live.js"}

@@ -18,29 +18,29 @@ from glslpack.render.drawable import cannot_draw
 from glslpack.render.meshes import GEOMETRIES
 from glslpack.render.reads import used_names
 from glslpack.render.scene import Scene, SceneProgram
+from glslpack.web.descriptions import Description, describe, describe_picture, describe_problem
 from glslpack.web.document import document, read_data
-from glslpack.web.files import Files, browser_picture, data_url, media_type
-from glslpack.web.page import Description, describe, describe_picture, describe_problem
+from glslpack.web.media import MediaStore, browser_picture, data_url, media_type
 
 _DRAWING_KEYS = {"textures", "uniforms", "geometry"}
 
 
 def describe_alone(shader: Shader) -> Description:
-    """The description of a shader that may need nothing else, for the build cache; else empty."""
+    """A shader's description for the build cache. It is empty if drawing needs other files."""
     host = shader.host
     if shader.linked.stage != "frag" or shader.interface.inputs or host.buffer_macros:
         return {}
     if host.buffer_file and not used_names(shader).isdisjoint(host.channels):
         return {}
     program = SceneProgram(shader.job.name, shader, None, None, {}, {}, {})
-    description = describe(Scene((program,)), Files(browser_picture))[0]
+    description = describe(Scene((program,)), MediaStore(browser_picture))[0]
     return {} if description.get("hasCamera") else description
 
 
 def prepare_gallery(session: Session, report: Report) -> tuple[Report, GalleryMaker]:
-    """The report with the errors of pictures that would be wrong, and the gallery's maker."""
+    """Describes each picture. Returns the report with any errors added, and the page's maker."""
     settings, results = session.settings, report.passed
-    files = Files(lambda path: browser_picture(settings.absolute(path), path))
+    media = MediaStore(lambda path: browser_picture(settings.absolute(path), path))
     with_fragment = {built.job.program for built in results if built.stage == "frag"}
     with_others = {built.job.program[0] for built in results if built.stage != "frag"}
     shaders: dict[str, Description] = {}
@@ -54,10 +54,10 @@ def prepare_gallery(session: Session, report: Report) -> tuple[Report, GalleryMa
         has_values = job.is_string or (job.use and job.use.bindings)
         try:
             if not description or is_configured or has_values or job.program[0] in with_others:
-                description = _describe_program(session, job, files, report.failed)
+                description = _describe_program(session, job, media, report.failed)
         except GlslpackError as error:
             errors += (
-                replace(e, file=e.file or job.name, entry=job.name) for e in error.diagnostics
+                replace(d, file=d.file or job.name, entry=job.name) for d in error.diagnostics
             )
             failed_programs.add(job.program[0])
             continue
@@ -71,12 +71,12 @@ def prepare_gallery(session: Session, report: Report) -> tuple[Report, GalleryMa
     failed = {result.job.path for result in results if result.job.program[0] in failed_programs}
     diagnostics = [*report.diagnostics, *merge_repeats(errors)]
     report = report._replace(diagnostics=diagnostics, failed=report.failed | failed)
-    return report, functools.partial(_page, shaders, files)
+    return report, functools.partial(_page, shaders, media)
 
 
 def _page(
     described: dict[str, Description],
-    files: Files,
+    media: MediaStore,
     results: Sequence[Result],
     earlier_page: str,
     kept: Set[str],
@@ -86,7 +86,7 @@ def _page(
     names = (result.job.output for result in results)
     shaders |= {name: described[name] for name in names if name in described}
     listed = [shaders[name] for name in sorted(shaders)]
-    contents |= {name: data_url(media_type(name), data) for name, data in files.contents.items()}
+    contents |= {name: data_url(media_type(name), data) for name, data in media.contents.items()}
     text = json.dumps(listed) if contents else ""
     contents = {address: contents[address] for address in sorted(contents) if address in text}
     passes = [drawn for shader in listed for drawn in (shader, *shader.get("earlier", ()))]
@@ -105,7 +105,9 @@ def _carried_over(page: str, kept: Set[str]) -> tuple[dict[str, Description], di
         return {}, {}
 
 
-def _describe_program(session: Session, job: Job, files: Files, failed: Set[str]) -> Description:
+def _describe_program(
+    session: Session, job: Job, media: MediaStore, failed: Set[str]
+) -> Description:
     """Describes a program. A mesh also gets `alternatives`: its description on every geometry.
 
     Raises GlslpackError if an input is missing or wrong, or is one of the `failed` entries.
@@ -121,7 +123,7 @@ def _describe_program(session: Session, job: Job, files: Files, failed: Set[str]
     if broken := [shader.job.name for shader in scene.shaders if shader.job.path in failed]:
         raise cannot_draw(job.name, f"its picture needs {broken[0]}, which has errors")
     try:
-        description = describe_picture(scene, files)[0]
+        description = describe_picture(scene, media)[0]
     except GlslpackError as error:
         if error.diagnostics[0].code != Code.CANNOT_DRAW:
             raise
@@ -130,7 +132,7 @@ def _describe_program(session: Session, job: Job, files: Files, failed: Set[str]
         return description
     shown, *others = scene.programs
     meshes = {name: Scene((replace(shown, geometry=name), *others)) for name in GEOMETRIES}
-    alternatives = {name: describe(other, files)[0] for name, other in meshes.items()}
+    alternatives = {name: describe(other, media)[0] for name, other in meshes.items()}
     return description | {"alternatives": alternatives}
 
 

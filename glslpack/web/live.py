@@ -13,15 +13,16 @@ from glslpack.options import Job
 from glslpack.project.session import Session
 from glslpack.render.uniforms import check_inputs
 from glslpack.web.build_command import build_command
-from glslpack.web.controls import Change, constant_groups
-from glslpack.web.files import Files, browser_picture
-from glslpack.web.page import Description, describe, describe_diagnostic, line_origins
+from glslpack.web.controls import constant_groups
+from glslpack.web.descriptions import Description, describe, describe_diagnostic, line_origins
+from glslpack.web.media import MediaStore, browser_picture
 from glslpack.web.saving import plan_saving
+from glslpack.web.tunables import Change
 from glslpack.web.tuning import Tuner
 
 
 class ViewRequest(NamedTuple):
-    """An entry, as the page wants it."""
+    """The entry that the page asks for, with the values and the geometry that the user chose."""
 
     entry: str
     changes: Sequence[Change]
@@ -38,31 +39,32 @@ class LiveProject:
         """
         self._session, self._build_flags, self.inputs = session, build_flags, inputs
         self._tuner, self._saving = Tuner(session, inputs), threading.Lock()
-        self.files = Files(browser_picture)
+        self.media = MediaStore(browser_picture)
         self.jobs = _by_name(session.jobs())
         """The jobs, by the entry's name on the page."""
         folders = sorted(session.settings.starts(session.settings.inputs))
         self.identity = hashlib.sha256(ascii(folders).encode()).hexdigest()[:16]
-        """Tells this project from another that is served on the same port."""
+        """A hash by which a page notices that its port has come to serve another project."""
         self._check_usage()
 
     def _check_usage(self) -> None:
+        """Raises GlslpackError for a missing validator, or a wrong override, uniform or texture."""
         session, inputs = self._session, self.inputs
         session.validator()
         for path in inputs.textures.values():
             if not is_shader(path):
-                self.files.picture(path)
+                self.media.picture(path)
         if session.settings.options.overrides or inputs.uniforms or inputs.textures:
             scenes, diagnostics = compile_scenes(session, inputs, list(self.jobs.values()))
-            if mistakes := [report for report in diagnostics if exit_status([report]) == 2]:
+            if mistakes := [d for d in diagnostics if exit_status([d]) == 2]:
                 raise GlslpackError(*mistakes)
             # The uniforms of a broken shader are not known.
             if all(scene.ok for scene in scenes.values()):
                 shaders = [stage for scene in scenes.values() for stage in scene.shaders]
                 check_inputs(inputs.uniforms, inputs.textures, shaders)
 
-    def overviews(self) -> Iterator[Description]:
-        """The entries, and the errors of the project as a whole: now, and after each change."""
+    def states(self) -> Iterator[Description]:
+        """Yields the project's entries and its own errors: at once, and after each change."""
         for _ in self._session.watch(self._textures):
             self._tuner = Tuner(self._session, self.inputs)
             faults, settings = self._list_jobs(), self._session.settings
@@ -79,7 +81,6 @@ class LiveProject:
             }
             yield {
                 "project": self.identity,
-                "entries": [*self.jobs],
                 "listed": [*listed],
                 "first": min(ranks, key=ranks.__getitem__, default=None),
                 "diagnostics": [*map(describe_diagnostic, faults)],
@@ -120,17 +121,15 @@ class LiveProject:
             shader = {"name": request.entry, "host": ""}
             diagnostics = [*map(describe_diagnostic, error.diagnostics)]
             return {"shader": shader, "file": job.name, "diagnostics": diagnostics, "command": ""}
-        description, passes = describe(tuned.scene, self.files)
-        origins = [[line_origins(e.vertex.bundle), line_origins(e.fragment.bundle)] for e in passes]
+        description, passes = describe(tuned.scene, self.media)
+        origins = [[line_origins(p.vertex.bundle), line_origins(p.fragment.bundle)] for p in passes]
         sources = [source for shader in tuned.scene.shaders for source in shader.linked.sources]
         return {
             "shader": description | {"name": request.entry},
             "file": job.name,
-            "origins": origins[-1][1] if passes else [],
             "passOrigins": origins,
-            "textures": description.get("pictures", {}),
             "constants": constant_groups(tuned.tunables, job.name),
-            "diagnostics": [describe_diagnostic(report, sources) for report in tuned.diagnostics],
+            "diagnostics": [describe_diagnostic(d, sources) for d in tuned.diagnostics],
             "command": build_command(self._session, tuned, self.jobs.values(), self._build_flags),
         }
 

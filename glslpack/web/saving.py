@@ -22,14 +22,14 @@ from glslpack.project.session import Session
 from glslpack.render.scene import Scene
 from glslpack.source.encoding import decode, encode, source_from_saved
 from glslpack.source.files import Source
-from glslpack.web.controls import tunable_code
+from glslpack.web.tunables import tunable_code
 from glslpack.web.tuning import Adjustment, Tuned, compile_tuned
 
 DESTINATIONS = ("source", "config")
 
 
-class Plan(NamedTuple):
-    """The edits that saving makes, and what the user should know of the rest."""
+class SavePlan(NamedTuple):
+    """The edits that saving makes, and notes on the values that are not saved or will not apply."""
 
     edits: Sequence[FileEdit]
     notes: Sequence[str] = ()
@@ -50,7 +50,7 @@ class Plan(NamedTuple):
         write_edits(self.edits)
 
 
-def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
+def plan_saving(session: Session, tuned: Tuned, destination: str) -> SavePlan:
     """The plan for one of `DESTINATIONS`. Raises GlslpackError if the shader has errors.
 
     A value is saved only if the files then give the shaders that the page shows.
@@ -68,16 +68,16 @@ def plan_saving(session: Session, tuned: Tuned, destination: str) -> Plan:
                 saved.append(adjustment)
             except GlslpackError as error:
                 advice = error.diagnostics[0].help
-                advice = advice or _other_place(session, tuned, adjustment, destination)
+                advice = advice or _advice_to_switch(session, tuned, adjustment, destination)
                 ending = f" To keep it, {advice}." if advice else ""
-                notes.append(f"{adjustment.override.name} is not saved: {error}.{ending}")
+                notes.append(f"{adjustment.name} is not saved: {error}.{ending}")
     given = {override.name for override in session.settings.options.overrides}
-    shadowed = (each.override.name for each in saved if each.override.name in given)
+    shadowed = (adjustment.name for adjustment in saved if adjustment.name in given)
     notes += (f"The command that started this server still sets {name}." for name in shadowed)
     for variant, overrides in session.settings.variants.items():
-        beaten = {o.name for o in overrides} & {each.override.name for each in saved}
-        notes += (f"The variant {variant} still sets {name}." for name in sorted(beaten))
-    return Plan(edits, notes)
+        overruled = {o.name for o in overrides} & {adjustment.name for adjustment in saved}
+        notes += (f"The variant {variant} still sets {name}." for name in sorted(overruled))
+    return SavePlan(edits, notes)
 
 
 def _proved_edits(
@@ -89,7 +89,9 @@ def _proved_edits(
     return edits
 
 
-def _other_place(session: Session, tuned: Tuned, refused: Adjustment, tried: str) -> str | None:
+def _advice_to_switch(
+    session: Session, tuned: Tuned, refused: Adjustment, tried: str
+) -> str | None:
     """The advice to save a value in the other destination, if it can go there."""
     other = next(place for place in DESTINATIONS if place != tried)
     with contextlib.suppress(GlslpackError):
@@ -101,10 +103,13 @@ def _other_place(session: Session, tuned: Tuned, refused: Adjustment, tried: str
 def _into_source(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) -> list[FileEdit]:
     rewrites: dict[str, set[Rewrite]] = {}
     sources: dict[str, Source] = {}
-    for each in saved:
-        bundles = map(tunable_code, each.shaders_in(tuned.scene))
+    for adjustment in saved:
+        bundles = map(tunable_code, adjustment.shaders_in(tuned.scene))
         try:
-            found = [declaration_rewrites(code, each.override, each.is_switch) for code in bundles]
+            found = [
+                declaration_rewrites(code, adjustment.override, adjustment.is_switch)
+                for code in bundles
+            ]
         except UnwritableError as error:
             raise refusal(str(error)) from None
         if all(pairs is None for pairs in found):
@@ -126,7 +131,7 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
     name = settings.config or CONFIG_NAMES[0]
     tables: dict[str, list[Override]] = {}
     for shader in tuned.scene.shaders:
-        if overrides := [each.override for each in saved if shader in each.shaders_in(tuned.scene)]:
+        if overrides := [a.override for a in saved if shader in a.shaders_in(tuned.scene)]:
             # The next whole build would refuse either of these.
             if not _gets_overrides(session, shader.job):
                 message = f"{shader.job.name} is not one of the project's entries"
@@ -135,7 +140,7 @@ def _into_config(session: Session, tuned: Tuned, saved: Sequence[Adjustment]) ->
             if any(override.name in shader.host.common_overrides for override in overrides):
                 raise refusal(f"{shader.host.common_file} is not built, so no config reaches it")
             tables[settings.from_root(shader.job.name)] = overrides
-    switches = {each.override.name for each in saved if each.is_switch}
+    switches = {adjustment.name for adjustment in saved if adjustment.is_switch}
     before = read_for_writing(path := settings.real(name), name)
     after = encode(with_overrides(decode(before), name, tables, switches))
     return [FileEdit(path, name, before, after)] if tables else []
@@ -163,17 +168,17 @@ def _prove(
     is_config: bool,
 ) -> None:
     """Proves that the edits stand for these adjustments, and that they break no entry."""
-    settings, names = session.settings, {each.override.name for each in saved}
-    # The server's own command does not outlast it.
+    settings, names = session.settings, {adjustment.name for adjustment in saved}
+    # The overrides on the server's command line will be gone when the files are next built.
     given = tuple(override for override in settings.options.overrides if override.name not in names)
     settings = replace(settings, options=replace(settings.options, overrides=given))
-    texts = {e.path: e.text for e in edits}
+    texts = {edit.path: edit.text for edit in edits}
     if is_config and edits:
         table = ConfigFile(edits[0].name, texts.popitem()[1]).table()
         edited = load_settings(settings.base, (), {"config": settings.config}, table)
         settings = replace(settings, overrides=edited.overrides)
     trial = Trial(session, texts, settings)
-    unsaved = (each for each in tuned.adjustments if each not in saved)
+    unsaved = (adjustment for adjustment in tuned.adjustments if adjustment not in saved)
     scene, _ = compile_tuned(trial.session, tuned.job, tuned.inputs, unsaved)
     if [*map(compiled_code, scene.shaders)] != [*map(compiled_code, tuned.scene.shaders)]:
         raise _why_different(settings, scene, names, is_config=is_config)
@@ -189,8 +194,8 @@ def _why_different(
     entries = [settings.from_root(shader.job.name) for shader in scene.shaders]
     for glob, overrides in reversed([*settings.overrides.items()]):
         is_set = any(override.name in names for override in overrides)
-        is_beaten = is_config and (not glob or glob in entries)
-        if is_set and not is_beaten and any(matches(entry, glob) for entry in entries):
+        is_overruled = is_config and (not glob or glob in entries)
+        if is_set and not is_overruled and any(matches(entry, glob) for entry in entries):
             table = f'[overrides."{glob}"]' if glob else "[overrides]"
             help = "change it in that table" if is_config else None
             return refusal(f"{settings.config} overrides it in {table}", help)

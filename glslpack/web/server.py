@@ -22,11 +22,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from glslpack.diagnostics import Code, GlslpackError, failure
 from glslpack.render.meshes import GEOMETRIES
-from glslpack.web.controls import Change
 from glslpack.web.document import document
-from glslpack.web.files import media_type
 from glslpack.web.live import LiveProject, ViewRequest
+from glslpack.web.media import media_type
 from glslpack.web.saving import DESTINATIONS
+from glslpack.web.tunables import Change
 
 Data = Mapping[str, object]
 
@@ -55,7 +55,7 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-class _Guard:
+class _SameOriginGuard:
     """Refuses other sites, whether they call this address or their name resolves to it."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -82,19 +82,19 @@ def _refusal(headers: Headers) -> str | None:
 
 
 class _Broadcast:
-    """Passes each overview of the project from the watching thread to every open page."""
+    """Passes each state of the project from the watching thread to every open page."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._latest: list[Data | None] = []
         self._listeners: dict[asyncio.Queue[Data | None], asyncio.AbstractEventLoop] = {}
 
-    def publish(self, overview: Data | None) -> None:
-        """Sends an overview to every page. None ends the streams."""
+    def publish(self, state: Data | None) -> None:
+        """Sends a state to every page. None ends the streams."""
         with self._lock:
-            self._latest = [overview]
+            self._latest = [state]
             for queue, loop in self._listeners.items():
-                loop.call_soon_threadsafe(queue.put_nowait, overview)
+                loop.call_soon_threadsafe(queue.put_nowait, state)
 
     async def stream(self) -> AsyncIterator[str]:
         queue: asyncio.Queue[Data | None] = asyncio.Queue()
@@ -103,8 +103,8 @@ class _Broadcast:
             for latest in self._latest:
                 queue.put_nowait(latest)
         try:
-            while (overview := await queue.get()) is not None:
-                yield f"data: {json.dumps(overview)}\n\n"
+            while (state := await queue.get()) is not None:
+                yield f"data: {json.dumps(state)}\n\n"
         finally:
             with self._lock:
                 del self._listeners[queue]
@@ -112,7 +112,7 @@ class _Broadcast:
 
 @contextmanager
 def serving(listener: socket.socket, project: LiveProject) -> Iterator[Callable[[Data], None]]:
-    """Serves from a thread. Gives the function that tells the pages of a change."""
+    """Serves from a thread. Yields the function that sends the project's state to the pages."""
     broadcast, key = _Broadcast(), secrets.token_urlsafe()
     config = uvicorn.Config(
         _application(project, broadcast, key),
@@ -126,7 +126,7 @@ def serving(listener: socket.socket, project: LiveProject) -> Iterator[Callable[
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
-        yield lambda overview: broadcast.publish({**overview, "key": key})
+        yield lambda state: broadcast.publish({**state, "key": key})
     finally:
         broadcast.publish(None)
         server.should_exit = True
@@ -165,7 +165,7 @@ def _application(project: LiveProject, broadcast: _Broadcast, key: str) -> Starl
 
     async def file(request: Request) -> Response:
         address = request.url.path.removeprefix("/")
-        if (content := project.files.contents.get(address)) is None:
+        if (content := project.media.contents.get(address)) is None:
             return PlainTextResponse("No such picture or mesh.", 404)
         return Response(content, media_type=media_type(address))
 
@@ -177,7 +177,7 @@ def _application(project: LiveProject, broadcast: _Broadcast, key: str) -> Starl
         Route("/pictures/{name}", file),
         Route("/meshes/{name}", file),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(_Guard)])
+    return Starlette(routes=routes, middleware=[Middleware(_SameOriginGuard)])
 
 
 async def _body(request: Request) -> object:

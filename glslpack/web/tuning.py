@@ -2,23 +2,19 @@
 
 import functools
 import itertools
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from glslpack.commands.scenes import Inputs, compile_scenes
-from glslpack.config.variants import Choice, ShaderKey
+from glslpack.config.variants import Choice
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError
-from glslpack.link.constants import Constant
 from glslpack.link.overrides import Override
 from glslpack.options import Job
 from glslpack.pipeline import Shader
 from glslpack.project.session import Session
 from glslpack.render.scene import Scene
-from glslpack.web.controls import SWITCH, Change, Tunable, tunable_constants
-
-_Tunables = dict[tuple[str, str], Tunable]
+from glslpack.web.tunables import SWITCH, Change, Tunable, Tunables, keyed_shaders, scene_tunables
 
 
 class Adjustment(NamedTuple):
@@ -26,6 +22,10 @@ class Adjustment(NamedTuple):
 
     tunable: Tunable
     override: Override
+
+    @property
+    def name(self) -> str:
+        return self.override.name
 
     @property
     def choice(self) -> Choice:
@@ -37,8 +37,8 @@ class Adjustment(NamedTuple):
 
     def shaders_in(self, scene: Scene) -> list[Shader]:
         """The shaders that the override changes."""
-        reached = (shader for key, shader in _keyed(scene) if self.choice.is_for(key))
-        return [shader for shader in reached if self.override.name in shader.settable]
+        reached = (shader for key, shader in keyed_shaders(scene) if self.choice.is_for(key))
+        return [shader for shader in reached if self.name in shader.settable]
 
 
 class Tuned(NamedTuple):
@@ -54,47 +54,47 @@ class Tuned(NamedTuple):
 
 
 class Tuner:
-    """Applies changes to entries. It remembers constants, so it is replaced when a file changes."""
+    """Applies changes to entries. It caches constants, so make a new one when a file changes."""
 
     def __init__(self, session: Session, inputs: Inputs) -> None:
         self._session, self._inputs = session, inputs
-        self._look = functools.lru_cache(maxsize=16)(self._tunables)
+        self._cached_tunables = functools.lru_cache(maxsize=16)(self._tunables)
 
     def tune(self, job: Job, changes: Sequence[Change], geometry: str | None = None) -> Tuned:
         """Applies the changes that fit a constant. Raises GlslpackError if a texture is missing.
 
         Changes that choose branches go first, because they decide which other constants exist.
         """
-        changed: _Tunables = {}
+        changed: Tunables = {}
         made: dict[Change, list[Adjustment]] = {}
         refusals: list[Diagnostic] = []
         while waiting := [change for change in changes if change not in made]:
-            present, tested = self._look(job, tuple(itertools.chain(*made.values())))
+            present, tested = self._cached_tunables(job, tuple(itertools.chain(*made.values())))
             fitting = [change for change in waiting if any(map(change.fits, present.values()))]
-            steering = [change for change in fitting if change.type == SWITCH]
-            steering = steering or [change for change in fitting if change.name in tested]
-            for change in steering or fitting:
+            branching = [change for change in fitting if change.type == SWITCH]
+            branching = branching or [change for change in fitting if change.name in tested]
+            for change in branching or fitting:
                 meant = list(filter(change.fits, present.values()))
                 changed |= {tunable.key: tunable for tunable in meant}
                 try:
                     made[change] = [Adjustment(tunable, change.as_override()) for tunable in meant]
                 except GlslpackError as error:
                     made[change], refusals = [], [*refusals, *error.diagnostics]
-            if not steering:
+            if not branching:
                 break
         applied = tuple(adjustment for change in changes for adjustment in made.get(change, ()))
         inputs = replace(self._inputs, geometry=geometry or self._inputs.geometry)
         try:
             scene, diagnostics = compile_tuned(self._session, job, inputs, applied, validate=True)
-        except GlslpackError as error:  # If the validator is what failed, the retry succeeds.
+        except GlslpackError as error:  # If only the validator failed, this succeeds.
             scene, _ = compile_tuned(self._session, job, inputs, applied)
             diagnostics = list(error.diagnostics)
         # A changed control stays, even where its value breaks the shader, to be changed back.
-        known = {} if scene.ok or not applied else self._look(job, ())[0]
+        known = {} if scene.ok or not applied else self._cached_tunables(job, ())[0]
         tunables = known | scene_tunables(scene) | changed
         return Tuned(job, inputs, scene, refusals or diagnostics, [*tunables.values()], applied)
 
-    def _tunables(self, job: Job, applied: tuple[Adjustment, ...]) -> tuple[_Tunables, set[str]]:
+    def _tunables(self, job: Job, applied: tuple[Adjustment, ...]) -> tuple[Tunables, set[str]]:
         """The constants under these adjustments, and the names that conditions test."""
         scene, _ = compile_tuned(self._session, job, self._inputs, applied)
         tested = {name for shader in scene.shaders for name in shader.with_common.tested_names}
@@ -115,32 +115,3 @@ def compile_tuned(
     # An override from the command line or the config may be meant for another entry.
     kept = [replace(d, variant=None) for d in reports if d.code != Code.UNKNOWN_OVERRIDE]
     return scenes[job, variant], kept
-
-
-def scene_tunables(scene: Scene) -> _Tunables:
-    """The constants and toggles of a scene, one for each declaration.
-
-    A toggle is one thing in all shaders, since stages must agree on it.
-    """
-    defined = (pair for shader in scene.shaders for pair in shader.job.options.defines)
-    of_host = {name for name, _ in defined} | {shader.host.stage_macro for shader in scene.shaders}
-    found: dict[object, tuple[Constant, set[ShaderKey]]] = {}
-    for key, shader in _keyed(scene):
-        for name, constant in tunable_constants(shader).items():
-            if not (name in of_host or shader.host.selects_pass(name)):
-                site = name if constant.type == SWITCH else (name, constant.file, constant.line)
-                found.setdefault(site, (constant, set()))[1].add(key)
-    namesakes, numbers = Counter(constant.name for constant, _ in found.values()), Counter[object]()
-    tunables = []
-    for constant, shaders in found.values():
-        name, file = constant.name, "" if constant.type == SWITCH else constant.file
-        numbers[name, file] += 1
-        apart = frozenset(shaders) if namesakes[name] > 1 else None
-        tunables.append(Tunable(constant, f"{file}#{numbers[name, file]}", apart))
-    return {tunable.key: tunable for tunable in tunables}
-
-
-def _keyed(scene: Scene) -> Iterator[tuple[ShaderKey, Shader]]:
-    for program in scene.programs:
-        for shader in program.shaders:
-            yield ShaderKey(shader.job.path, shader.job.stage, program.pass_macros), shader

@@ -57,13 +57,13 @@ class Server:
         assert status == 200
         return json.loads(body)
 
-    def overview(self):
+    def state(self):
         with _OPENER.open(self.url + "events", timeout=PATIENCE) as events:
             return json.loads(events.readline().removeprefix(b"data: "))
 
     def save(self, entry, *changes, to="source", agreed=None):
         """Asks as the page does. Returns the status and the answer."""
-        headers = {"Origin": self.url.rstrip("/"), "X-Key": self.overview()["key"]}
+        headers = {"Origin": self.url.rstrip("/"), "X-Key": self.state()["key"]}
         status, body = self.request(
             "save", _question(entry, changes, to=to, agreed=agreed), **headers
         )

@@ -4,7 +4,8 @@ import pytest
 
 from glslpack.config.settings import Settings
 from glslpack.project.session import Session
-from glslpack.web.controls import constant_control, tunable_constants
+from glslpack.web.controls import constant_control
+from glslpack.web.tunables import tunable_constants
 from support.project import fragment
 
 

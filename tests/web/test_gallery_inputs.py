@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from glslpack.web import files
+from glslpack.web import media
 from support.project import fragment
 
 TEXTURED = fragment("uniform sampler2D map;", "texture(map, vec2(0.5))")
@@ -49,7 +49,7 @@ def test_a_texture_that_cannot_be_read_fails_its_entry(project, texture):
 
 
 def test_without_pillow_only_a_browsers_formats_pass(project, monkeypatch):
-    monkeypatch.setattr(files, "find_spec", lambda _: None)
+    monkeypatch.setattr(media, "find_spec", lambda _: None)
     project.write({"shaders/a.frag": TEXTURED, "map": picture("png"), **config({"a.frag": "map"})})
     project.run("build", "--emit", "html", "--depfile", "all.d")
     assert "map:" in project.read("all.d")

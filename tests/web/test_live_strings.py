@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from glslpack.commands.scenes import Inputs
 from glslpack.config.loading import load_settings
 from glslpack.project.session import Session
-from glslpack.web.controls import Change
 from glslpack.web.live import LiveProject, ViewRequest
+from glslpack.web.tunables import Change
 from support.sketches import COLOUR, FILES, LIBRARY, SKETCH, UNKNOWN, WITH_CHOICE, raw_page
 
 A = ("A", "float", "0.8")
@@ -65,7 +65,8 @@ def test_every_place_is_in_the_file(project):
     shown = view(project, "sketch.js#fragSrc")
     groups = {g["title"]: [c["name"] for c in g["controls"]] for g in shown["constants"]}
     assert groups == {"sketch.js": ["RED", "COUNT", "DARK"], "lib.js": ["GREEN"]}
-    places = dict(zip(shown["shader"]["fragment"].split("\n"), shown["origins"], strict=False))
+    _, origins = shown["passOrigins"][-1]
+    places = dict(zip(shown["shader"]["fragment"].split("\n"), origins, strict=False))
     assert places["const float RED = 0.25;"] == ("sketch.js", 8)
     assert places["float green() { return GREEN; }"] == ("lib.js", 3)
 

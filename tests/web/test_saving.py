@@ -11,8 +11,8 @@ from glslpack.commands.scenes import Inputs
 from glslpack.config.loading import load_settings
 from glslpack.diagnostics import GlslpackError
 from glslpack.project.session import Session
-from glslpack.web.controls import Change
 from glslpack.web.live import LiveProject, ViewRequest
+from glslpack.web.tunables import Change
 from support.pictures import difference, draw, grey
 from support.project import fragment
 from support.real import real_project
@@ -158,7 +158,7 @@ def test_only_the_page_can_save_and_only_what_it_was_shown(project, serve):
 
     change = {"name": "A", "type": "float", "value": "0.8"}
     body = {"entry": "a.frag", "changes": [change], "to": "source", "agreed": plan["digest"]}
-    own, key = {"Origin": server.url.rstrip("/")}, {"X-Key": server.overview()["key"]}
+    own, key = {"Origin": server.url.rstrip("/")}, {"X-Key": server.state()["key"]}
     # These are only headers: every request goes to the server that this test started.
     for headers in ({}, own, key, key | {"Origin": "http://other.invalid"}):
         assert server.request("save", json.dumps(body).encode(), **headers)[0] == 403

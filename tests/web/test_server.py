@@ -92,10 +92,10 @@ def test_an_entry_that_loses_its_main_stays_with_an_error(project, serve):
     project.write(
         {"shaders/a.glsl": fragment().replace("main", "mian"), "shaders/c.frag": fragment()}
     )
-    server.wait_until(lambda: "c.frag" in server.overview()["entries"])
+    server.wait_until(lambda: "c.frag" in server.state()["listed"])
     assert [each["code"] for each in server.view("a.glsl")["diagnostics"]] == ["missing-main"]
     project.write({"shaders/b.frag": '#include "a.glsl"\nvoid main() { mian(); }\n'})
-    server.wait_until(lambda: "a.glsl" not in server.overview()["entries"])
+    server.wait_until(lambda: "a.glsl" not in server.state()["listed"])
 
 
 def test_a_texture_matters_only_to_the_entries_that_read_it(project, serve):
@@ -108,7 +108,7 @@ def test_a_texture_matters_only_to_the_entries_that_read_it(project, serve):
     link.unlink()
     assert "cannot read photo.png" in server.view("a.glsl")["shader"]["problem"]["message"]
     assert "problem" not in server.view("b.glsl")["shader"]
-    assert server.overview()["diagnostics"] == []
+    assert server.state()["diagnostics"] == []
 
 
 def test_a_busy_port(project):

@@ -26,14 +26,14 @@ export class FloatBuffer {
     throw new Error("this browser cannot draw into a buffer of floats");
   }
 
-  // Binds it to the active unit. Each pass may read it in its own way.
+  // Binds the buffer to the active texture unit, with one pass's filter and wrap.
   read(sampling) {
     const gl = this.#gl;
     gl.bindTexture(gl.TEXTURE_2D, this.texture);
     setSampling(gl, gl.TEXTURE_2D, this.#canFilter ? sampling : { ...sampling, filter: "nearest" });
   }
 
-  // Makes it the target. It gets a depth buffer when a pass first needs one.
+  // Makes the buffer the render target. It gets a depth buffer when a pass first needs one.
   bind(hasDepth) {
     const gl = this.#gl;
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.framebuffer);

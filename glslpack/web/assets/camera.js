@@ -73,7 +73,7 @@ export class Camera {
       [0, 0, (2 * FAR * NEAR) / depth, 0],
     ].flat();
     const view = product(affine(1, 0, 0, -distance), rotation);
-    return { rotation, view, projection, position: back.map((each) => distance * each) };
+    return { rotation, view, projection, position: back.map((part) => distance * part) };
   }
 }
 

@@ -32,7 +32,7 @@ export class Clock {
     this.seek(time);
   }
 
-  // The time until the next tick does not count, and that tick keeps the frame.
+  // Makes the next tick leave the time and the frame number as they are.
   hold() {
     this.#lastTick = null;
   }

@@ -46,7 +46,7 @@ export function fitField(field) {
 
 let toastTimer;
 
-// One that `stays` is shown until the next.
+// Shows a message for a few seconds or, if it `stays`, until the next one.
 export function toast(message, stays = false) {
   byId("toast").textContent = message;
   clearTimeout(toastTimer);

@@ -1,4 +1,4 @@
-// The list of buttons, one for each entry. The address holds the current one.
+// The list of buttons, one for each entry. The URL's fragment names the current one.
 import { arrange, byId, element, toast } from "glslpack/dom.js";
 
 const FILTER_FROM = 15;

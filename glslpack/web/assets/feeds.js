@@ -29,7 +29,7 @@ export function fedValues(pass, frame, sizes) {
     channel_times: Array(4).fill(time),
     channel_resolutions: pass.channels.flatMap((name) => [...(sizes.get(name) ?? [0, 0]), 1]),
   };
-  const values = new Map([...sizes].map(([name, each]) => [`${name}Resolution`, each]));
+  const values = new Map([...sizes].map(([name, sides]) => [`${name}Resolution`, sides]));
   for (const [name, parts] of Object.entries(pass.feeds)) {
     values.set(name, [parts].flat().flatMap((part) => feeds[part] ?? part));
   }

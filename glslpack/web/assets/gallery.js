@@ -7,7 +7,7 @@ const { shaders } = pageData;
 const viewer = new Viewer(refresh);
 
 async function refresh() {
-  const { name, alternatives, ...usual } = shaders.find((each) => each.name === viewer.entries.current);
+  const { name, alternatives, ...usual } = shaders.find((entry) => entry.name === viewer.entries.current);
   const shader = { ...(alternatives?.[viewer.tuning.geometryOf(name)] ?? usual), name };
   await viewer.present({ shader });
   byId("geometry").hidden = !alternatives;
@@ -15,8 +15,8 @@ async function refresh() {
   return true;
 }
 
-const pictures = shaders.filter((each) => !each.problem);
-const first = pictures.find((each) => !each.isBuffer) ?? pictures[0];
+const pictures = shaders.filter((entry) => !entry.problem);
+const first = pictures.find((entry) => !entry.isBuffer) ?? pictures[0];
 viewer.entries.list(shaders.map(({ name }) => name), first?.name);
 if (shaders.length) viewer.refresh();
 else showDiagnostics([notice("there are no shaders in this gallery")]);

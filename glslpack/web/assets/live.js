@@ -14,7 +14,7 @@ const viewer = new Viewer(async () => {
 let project = null;
 let events = null;
 
-// Asks about the current entry, with its values.
+// Sends the current entry and its tuned values to one of the routes of server.py.
 function post(route, more = {}) {
   const entry = viewer.entries.current;
   const changes = viewer.tuning.changes(entry).map(asOverride);
@@ -36,7 +36,7 @@ async function load() {
     showConnection(false);
     return false;
   }
-  // An entry that is gone is followed by news of the project.
+  // If the entry is gone, the server is about to send a new state of the project.
   if (entry !== viewer.entries.current || response.status === 404) return false;
   if (!view) {
     showDiagnostics([notice("the server failed", "its terminal says why")]);
@@ -44,7 +44,7 @@ async function load() {
   }
   await viewer.present(view);
   const isSound = byId("overlay").hidden;
-  // A typo on a constant's line is no edit of its value.
+  // While there are errors, tuned values stay: a typo on a constant's line is not an edit of it.
   if (isSound && entry === viewer.entries.current) viewer.tuning.forgetEdited(entry, viewer.panel.controls);
   byId("no-controls").hidden = !viewer.panel.isEmpty || !isSound;
   byId("command").textContent = view.command;
@@ -60,18 +60,18 @@ function asOverride({ name, place, type, scalar, base, value }) {
   return { name, place, type, base, value: scalar ? value.map(literal).join(",") : value };
 }
 
-function onProject(news) {
+function onProject(state) {
   // Another project has taken the port, and nothing of this one's may pass to it.
-  if (news.project !== pageData.project) {
+  if (state.project !== pageData.project) {
     history.replaceState(null, "", location.pathname);
     return location.reload();
   }
   showConnection(true);
-  if (project) followChanges(project.listed, news.listed);
-  project = news;
-  viewer.entries.list(news.listed, news.first);
-  byId("panel").hidden = !news.listed.length;
-  if (!news.listed.length) {
+  if (project) followChanges(project.listed, state.listed);
+  project = state;
+  viewer.entries.list(state.listed, state.first);
+  byId("panel").hidden = !state.listed.length;
+  if (!state.listed.length) {
     viewer.clear();
     byId("title").textContent = "";
     byId("host").hidden = true;

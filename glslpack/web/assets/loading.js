@@ -20,7 +20,7 @@ export async function loadFiles(shader) {
     files.set(address, previous.get(address) ?? read(pageData.files?.[address] ?? address));
   };
   for (const pass of passesOf(shader)) {
-    for (const source of pass.samplers.flatMap((each) => sourcesOf(pass, each))) load(source, readImage);
+    for (const source of pass.samplers.flatMap((sampler) => sourcesOf(pass, sampler))) load(source, readImage);
     for (const address of [pass.mesh.indices, ...pass.mesh.attributes.map(({ data }) => data)]) load(address, readBytes);
   }
   try {

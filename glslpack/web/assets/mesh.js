@@ -18,9 +18,9 @@ export class Mesh {
     };
     [this.#gl, this.#mesh] = [gl, mesh];
     this.#indices = mesh.indices && upload(gl.ELEMENT_ARRAY_BUFFER, mesh.indices);
-    this.#attributes = mesh.attributes.flatMap((each) => {
-      const location = gl.getAttribLocation(program, each.name);
-      return location < 0 ? [] : [{ ...each, location, buffer: upload(gl.ARRAY_BUFFER, each.data) }];
+    this.#attributes = mesh.attributes.flatMap((attribute) => {
+      const location = gl.getAttribLocation(program, attribute.name);
+      return location < 0 ? [] : [{ ...attribute, location, buffer: upload(gl.ARRAY_BUFFER, attribute.data) }];
     });
   }
 

@@ -5,8 +5,8 @@ import { passesOf } from "glslpack/loading.js";
 const MOST_SHOWN = 20;
 
 export function showDiagnostics(diagnostics) {
-  const warnings = diagnostics.filter((each) => each.severity === "warning");
-  const others = diagnostics.filter((each) => each.severity !== "warning");
+  const warnings = diagnostics.filter((report) => report.severity === "warning");
+  const others = diagnostics.filter((report) => report.severity !== "warning");
   const summary = `${warnings.length} ${warnings.length === 1 ? "warning" : "warnings"}`;
   byId("warnings").hidden = !warnings.length;
   byId("warnings").firstElementChild.textContent = summary;
@@ -22,7 +22,7 @@ export function notice(message, help) {
   return { severity: "notice", message: sentence(message), notes: help ? [sentence(help)] : [] };
 }
 
-// A Refusal as diagnostics. `passOrigins` has the [file, line] of each line, by pass and stage.
+// A CompileError as diagnostics. `passOrigins` has the [file, line] of each line, by pass and stage.
 export function readLog({ message: log, pass, stage }, shader, passOrigins) {
   const lines = passesOf(shader)[pass][stage ? "fragment" : "vertex"].split("\n");
   const origins = passOrigins?.[pass][stage];
@@ -49,7 +49,7 @@ function card(diagnostic) {
     { class: `card ${severity}` },
     code && element("p", { class: "place" }, element("span", {}, place), codeLabel),
     element("h3", {}, message),
-    excerpt?.length && element("pre", {}, ...excerpt.map((each) => sourceLine(each, diagnostic))),
+    excerpt?.length && element("pre", {}, ...excerpt.map((row) => sourceLine(row, diagnostic))),
     ...notes.map((note) => element("p", { class: "remark" }, note)),
   );
 }

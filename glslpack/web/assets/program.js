@@ -8,8 +8,9 @@ const SETTER_SUFFIXES = { FLOAT: "fv", INT: "iv", BOOL: "iv", UNSIGNED_INT: "uiv
 const VIEW_SETTERS = { float: "setFloat32", int: "setInt32", bool: "setInt32", uint: "setUint32" };
 const UPPER_LEFT = [0, 1, 2, 4, 5, 6, 8, 9, 10];
 
-// Its message is the browser's log. `stage` is 0 for the vertex shader, and `pass` is an index.
-export class Refusal extends Error {
+// The browser failed to compile or link a pass. The message is its log, `stage` is 0 for the vertex
+// shader, and `pass` is an index.
+export class CompileError extends Error {
   stage = 1;
   pass = 0;
 }
@@ -25,7 +26,7 @@ export class Program {
   // By sampler; null stands for the canvas's size.
   #sizes = new Map();
 
-  // `files` has the image or bytes at each address. Throws a Refusal.
+  // `files` has the image or bytes at each address. Throws a CompileError.
   constructor(gl, pass, files) {
     this.pass = pass;
     this.#gl = gl;
@@ -38,7 +39,7 @@ export class Program {
       const image = files.get(sourcesOf(pass, sampler)[0]);
       this.#sizes.set(sampler.name, image ? [image.width, image.height] : null);
     }
-    const uses = (name) => this.#uniforms.has(name) || pass.blockMembers.some((each) => each.name === name);
+    const uses = (name) => this.#uniforms.has(name) || pass.blockMembers.some((member) => member.name === name);
     this.isAnimated = movingUniforms(pass).some(uses);
   }
 
@@ -49,7 +50,7 @@ export class Program {
       const active = gl.getActiveUniform(this.#program, index);
       const name = active.name.replace(/\[0\]$/, "");
       const location = gl.getUniformLocation(this.#program, active.name);
-      const sampler = this.pass.samplers.find((each) => each.name === name);
+      const sampler = this.pass.samplers.find((known) => known.name === name);
       if (sampler) {
         const units = sourcesOf(this.pass, sampler).slice(0, active.size).map((source, at) => {
           const [image, sampling] = [files.get(source), sampler.sampling[at]];
@@ -76,7 +77,7 @@ export class Program {
     for (let index = gl.getProgramParameter(this.#program, gl.ACTIVE_UNIFORM_BLOCKS); index--; ) {
       const name = gl.getActiveUniformBlockName(this.#program, index);
       const size = gl.getActiveUniformBlockParameter(this.#program, index, gl.UNIFORM_BLOCK_DATA_SIZE);
-      const members = this.pass.blockMembers.filter((each) => each.block === name);
+      const members = this.pass.blockMembers.filter((member) => member.block === name);
       gl.uniformBlockBinding(this.#program, index, index);
       this.#blocks.push({ index, size, members, buffer: gl.createBuffer() });
     }
@@ -133,13 +134,13 @@ function linkProgram(gl, { vertex, fragment }) {
   });
   gl.linkProgram(program);
   const isLinked = gl.getProgramParameter(program, gl.LINK_STATUS);
-  const failed = isLinked ? -1 : stages.findLastIndex((each) => !gl.getShaderParameter(each, gl.COMPILE_STATUS));
+  const failed = isLinked ? -1 : stages.findLastIndex((stage) => !gl.getShaderParameter(stage, gl.COMPILE_STATUS));
   const log = failed < 0 ? gl.getProgramInfoLog(program) : gl.getShaderInfoLog(stages[failed]);
   for (const stage of stages) gl.deleteShader(stage);
   if (isLinked) return program;
   gl.deleteProgram(program);
-  const refusal = new Refusal(log?.replaceAll("\0", "").trim() || "it gives no reason");
-  throw Object.assign(refusal, { stage: failed === 0 ? 0 : 1 });
+  const error = new CompileError(log?.replaceAll("\0", "").trim() || "it gives no reason");
+  throw Object.assign(error, { stage: failed === 0 ? 0 : 1 });
 }
 
 // For each of GL's type codes: how many numbers it takes, and how to set them.

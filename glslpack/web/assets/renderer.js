@@ -1,13 +1,13 @@
 // Draws a shader's passes in turn, and keeps its buffers from frame to frame, as render/renderer.py does.
 import { FloatBuffer } from "glslpack/buffer.js";
 import { passesOf } from "glslpack/loading.js";
-import { Program, Refusal } from "glslpack/program.js";
+import { CompileError, Program } from "glslpack/program.js";
 
 export class Renderer {
   shader = null;
   #gl;
   #programs = [];
-  // By the index of their passes: as of this frame, and as of the last.
+  // Each pass's buffer, for this frame and for the last.
   #current = [];
   #previous = [];
   #floats = null;
@@ -25,7 +25,7 @@ export class Renderer {
     try {
       for (const pass of passesOf(shader)) programs.push(new Program(this.#gl, pass, files));
     } catch (error) {
-      if (error instanceof Refusal) error.pass = programs.length;
+      if (error instanceof CompileError) error.pass = programs.length;
       for (const program of programs) program.release();
       throw error;
     }
@@ -56,7 +56,7 @@ export class Renderer {
     return String(size) !== String(this.#frame?.size);
   }
 
-  // Another frame number moves the buffers on, and the same one draws that frame again.
+  // A new frame number swaps the buffers. The same number draws that frame again.
   paint(frame, values) {
     const gl = this.#gl;
     const isFirst = this.startsAnew(frame.size);

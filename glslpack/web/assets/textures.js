@@ -1,4 +1,4 @@
-// Makes of pictures the textures that render/textures.py would.
+// Turns pictures into textures, as render/textures.py does.
 
 const LAYERS = 4;
 const LAYER_SIZE = 256;

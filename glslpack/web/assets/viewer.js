@@ -5,7 +5,7 @@ import { Entries } from "glslpack/entries.js";
 import { loadFiles } from "glslpack/loading.js";
 import { notice, readLog, showDiagnostics } from "glslpack/overlay.js";
 import { Panel } from "glslpack/panel.js";
-import { Refusal } from "glslpack/program.js";
+import { CompileError } from "glslpack/program.js";
 import { Tuning } from "glslpack/tuning.js";
 
 export class Viewer {
@@ -59,10 +59,10 @@ export class Viewer {
     }
   }
 
-  // A view holds a `shader` from page.py. The server adds the other fields.
+  // A view holds a `shader` from descriptions.py. The server adds the other fields.
   async present(view) {
     const { shader, file = shader.name, constants = [], diagnostics = [] } = view;
-    const isBroken = diagnostics.some((each) => each.severity === "error");
+    const isBroken = diagnostics.some((report) => report.severity === "error");
     const faults = isBroken ? [] : await this.#draw(view);
     // An error shows over the last good picture, but never over another entry's.
     if (this.#drawn?.name !== shader.name || (shader.problem && !isBroken)) this.clear();
@@ -82,7 +82,7 @@ export class Viewer {
     this.display.clear();
   }
 
-  // Returns the diagnostics that say why it could not.
+  // Draws a view. If that fails, it returns the diagnostics that say why.
   async #draw({ shader, passOrigins }) {
     if (shader.problem) return [notice(shader.problem.message, shader.problem.help)];
     try {
@@ -90,7 +90,7 @@ export class Viewer {
       this.#drawn = shader;
       return [];
     } catch (error) {
-      return error instanceof Refusal ? readLog(error, shader, passOrigins) : [notice(error.message)];
+      return error instanceof CompileError ? readLog(error, shader, passOrigins) : [notice(error.message)];
     }
   }
 

@@ -98,7 +98,7 @@ function colorWidget(control, label, onChange) {
     components.set(0, ...bytes.map((byte) => Number(decode(byte / 255).toFixed(digits))));
   });
   components.follow((numbers) => {
-    const bytes = Uint8ClampedArray.from(numbers.slice(0, 3), (each) => encode(each) * 255);
+    const bytes = Uint8ClampedArray.from(numbers.slice(0, 3), (level) => encode(level) * 255);
     picker.value = `#${[...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
   });
   const fields = components.labels.map((_, index) => numberField(control, components, index));
@@ -130,10 +130,10 @@ function textWidget(label, onChange, read, write) {
 
 function listWidget(control, label, onChange) {
   const read = (text) => {
-    const numbers = text.split(/[\s,]+/).map((each) => (each ? Number(each) : NaN));
+    const numbers = text.split(/[\s,]+/).map((word) => (word ? Number(word) : NaN));
     const { length } = control.value;
     if (numbers.length !== length) return new Error(`This takes ${length} numbers, not ${numbers.length}.`);
-    return numbers.map((each) => faultOf(each, control.scalar)).find(Boolean) ?? numbers;
+    return numbers.map((number) => faultOf(number, control.scalar)).find(Boolean) ?? numbers;
   };
   return textWidget(label, onChange, read, (numbers) => numbers.join(", "));
 }

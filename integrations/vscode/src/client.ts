@@ -59,9 +59,9 @@ const ENGINE_OPTIONS: LanguageClientOptions = {
   },
   middleware: {
     handleDiagnostics(uri, diagnostics, next) {
-      for (const each of diagnostics) {
-        const code = typeof each.code === "object" ? each.code.value : each.code;
-        if (code === "not-validated") each.message += `\n${ENGINE_NOTE}`;
+      for (const diagnostic of diagnostics) {
+        const code = typeof diagnostic.code === "object" ? diagnostic.code.value : diagnostic.code;
+        if (code === "not-validated") diagnostic.message += `\n${ENGINE_NOTE}`;
       }
       next(uri, diagnostics);
     },
@@ -136,7 +136,7 @@ export class Client implements vscode.Disposable {
     const sendRequest: Middleware["sendRequest"] = (type, params, token, next) => {
       const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
       const asked = uri && client.protocol2CodeConverter.asUri(uri).toString();
-      const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === asked);
+      const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === asked);
       const isSkipped = document && this.#documents.isPlainCode(document);
       return isSkipped ? Promise.resolve(null as never) : next(type, params, token);
     };

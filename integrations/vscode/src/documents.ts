@@ -33,7 +33,7 @@ interface Patterns {
   maxBytes: number;
 }
 
-/** A test of documents for GLSL. One that has passed keeps passing, however it is edited. */
+/** Tells whether a document has GLSL. One that has had some counts, however it is edited. */
 export class GlslDocuments {
   readonly #patterns: Patterns;
   readonly #hint: RegExp;

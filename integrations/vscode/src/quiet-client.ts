@@ -2,7 +2,7 @@
 
 import { CloseAction, LanguageClient, type ErrorHandler } from "vscode-languageclient/node";
 
-/** The library's own would try five times, and show several errors for each. */
+/** The library's own client would try five times, and show several errors for each. */
 export class QuietClient extends LanguageClient {
   #hasStarted = false;
 

@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 
-/** glslpack is on no registry. */
+/** It names a checkout, because glslpack is on no package registry. */
 export const HOW_TO_INSTALL =
   `To install it, run uv tool install ".[preview,lsp]" in glslpack's checkout. ` +
   "If that does not put it on the PATH, set glslpack.path.";

@@ -36,7 +36,7 @@ function receive(first: Message): void {
     const uri = params?.textDocument?.uri;
     if (typeof uri === "string" && uri.startsWith("file:")) mount(python, toHostPath(uri));
   }
-  server.receive(...messages.map((each) => JSON.stringify(each)));
+  server.receive(...messages.map((message) => JSON.stringify(message)));
   if (server.exit_status !== undefined) process.exit(server.exit_status);
 }
 

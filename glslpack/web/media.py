@@ -1,4 +1,4 @@
-"""The pictures and meshes that the page loads, named by their content."""
+"""The pictures and meshes that the page loads, each at an address made from its hash."""
 
 import base64
 import functools
@@ -51,7 +51,7 @@ def _browser_picture(path: str, name: str, _stamp: Stamp | None) -> bytes:
     return content
 
 
-class Files:
+class MediaStore:
     """Gives each picture and mesh an address, which changes when its content does."""
 
     def __init__(self, read_picture: Callable[[str], bytes]) -> None:
@@ -62,7 +62,7 @@ class Files:
         """The content of each picture and mesh, by address."""
 
     def picture(self, path: str) -> str:
-        """The address of a picture as it is now. An earlier one at that path is dropped."""
+        """The address of a picture as it is on disk. Its previous content is dropped."""
         content = self._read_picture(path)
         # Browsers tell a picture's format by its bytes.
         address = f"pictures/{_digest(content)}.png"

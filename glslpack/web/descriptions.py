@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from glslpack.diagnostics import Diagnostic, GlslpackError
+from glslpack.hosts.sampling import SIZE_SUFFIX
 from glslpack.link.bundle import Bundle
 from glslpack.pipeline import Shader
 from glslpack.render.drawable import Drawable, LoadedPicture, Pass, cannot_draw
@@ -16,18 +17,19 @@ from glslpack.render.uniforms import declared_name, element_names
 from glslpack.render.vertex import CORNER
 from glslpack.source.files import Source
 from glslpack.syntax.language import ES_100, ES_300
-from glslpack.web.controls import Control, trailing_comment, uniform_control
-from glslpack.web.files import Files
+from glslpack.web.controls import Control, uniform_control
+from glslpack.web.media import MediaStore
+from glslpack.web.tunables import trailing_comment
 
 Description = dict[str, Any]
 
 _CONTEXT_LINES = 2
 
 
-def describe(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
+def describe(scene: Scene, media: MediaStore) -> tuple[Description, Sequence[Pass]]:
     """What `describe_picture` gives or, if the scene cannot be drawn, the `problem`."""
     try:
-        return describe_picture(scene, files)
+        return describe_picture(scene, media)
     except GlslpackError as error:
         return describe_problem(scene, error), ()
 
@@ -37,14 +39,14 @@ def describe_problem(scene: Scene, error: GlslpackError) -> Description:
     return _heading(scene) | {"problem": {"message": reason.message, "help": reason.help}}
 
 
-def describe_picture(scene: Scene, files: Files) -> tuple[Description, Sequence[Pass]]:
+def describe_picture(scene: Scene, media: MediaStore) -> tuple[Description, Sequence[Pass]]:
     """What the page needs to draw a scene, and the passes. Raises GlslpackError.
 
     The description is that of the pass on the canvas, and lists the `earlier` passes.
     """
     shown, drawable = scene.shown, _drawable(scene)
     targets = [drawn.target for drawn in drawable.passes]
-    *earlier, last = (_describe_pass(drawn, targets, scene, files) for drawn in drawable.passes)
+    *earlier, last = (_describe_pass(drawn, targets, scene, media) for drawn in drawable.passes)
     main = next(
         drawn for drawn in drawable.passes if drawn.fragment.bundle is shown.compiled.bundle
     )
@@ -76,7 +78,7 @@ def _drawable(scene: Scene) -> Drawable:
     return drawable
 
 
-def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) -> Description:
+def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, media: MediaStore) -> Description:
     """Describes one pass. A buffer is identified by the index of the pass that writes it."""
     host = drawn.host
     return {
@@ -91,10 +93,10 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
         "hasCamera": drawn.has_camera,
         "blends": drawn.blends,
         "keepsPixels": drawn.keeps_pixels,
-        "mesh": _describe_mesh(drawn, files),
-        "pictures": dict(_pictures(drawn, scene, files)),
+        "mesh": _describe_mesh(drawn, media),
+        "pictures": dict(_pictures(drawn, scene, media)),
         "buffers": {sampler: targets.index(name) for sampler, name in drawn.buffers.items()},
-        "values": {e.name: drawn.values[e.name] for e in drawn.uniforms if e.name in drawn.values},
+        "values": {u.name: drawn.values[u.name] for u in drawn.uniforms if u.name in drawn.values},
         "samplers": [
             {
                 "name": leaf.name,
@@ -117,43 +119,42 @@ def _describe_pass(drawn: Pass, targets: list[str], scene: Scene, files: Files) 
 
 
 def _texture_options(picture: LoadedPicture | None) -> Description:
-    """What the code says of a texture, over what the pass says of all."""
+    """The options that the application's code gives a texture. They win over the pass's."""
     if not picture:
         return {}
     origin = {} if picture.top_left_origin is None else {"topLeftOrigin": picture.top_left_origin}
     return {"options": {"isSrgb": picture.is_srgb, **origin}}
 
 
-def _describe_mesh(drawn: Pass, files: Files) -> Description:
+def _describe_mesh(drawn: Pass, media: MediaStore) -> Description:
     mesh = make_mesh(drawn.geometry)
+    is_indexed = mesh.indices and drawn.geometry != CANVAS
     return {
         "geometry": drawn.geometry,
         "mode": "TRIANGLES" if mesh.indices else "POINTS",
         "count": len(mesh.indices or mesh.vertices),
-        "indices": files.mesh(drawn.geometry)
-        if mesh.indices and drawn.geometry != CANVAS
-        else None,
+        "indices": media.mesh(drawn.geometry) if is_indexed else None,
         "attributes": [
             {
                 "name": attribute.name,
                 "scalar": attribute.type.scalar,
                 "rows": attribute.type.rows,
                 "columns": attribute.type.columns,
-                "data": files.mesh(drawn.geometry, attribute),
+                "data": media.mesh(drawn.geometry, attribute),
             }
             for attribute in drawn.attributes
         ],
     }
 
 
-def _pictures(drawn: Pass, scene: Scene, files: Files) -> Iterator[tuple[str, str]]:
+def _pictures(drawn: Pass, scene: Scene, media: MediaStore) -> Iterator[tuple[str, str]]:
     """Each sampler's address. A picture that cannot be read matters only to code that reads it."""
     for sampler, picture in drawn.loaded.items():
         with contextlib.suppress(GlslpackError):
-            yield sampler, files.picture(picture.path)
+            yield sampler, media.picture(picture.path)
     for sampler, path in drawn.pictures.items():
         try:
-            yield sampler, files.picture(path)
+            yield sampler, media.picture(path)
         except GlslpackError as error:
             if any(declared_name(sampler) in used_names(shader) for shader in scene.shaders):
                 help = f"it is the picture of {sampler}: put it back, or name another"
@@ -166,9 +167,7 @@ def _uniform_controls(scene: Scene, drawable: Drawable) -> Iterator[Control]:
     comments = {name: text for shader in scene.shaders for name, text in _comments(shader) if text}
     seen = set()
     for drawn in reversed(drawable.passes):
-        sizes = (
-            f"{sampler.name}Resolution" for sampler in drawn.uniforms if sampler.type.is_sampler
-        )
+        sizes = (leaf.name + SIZE_SUFFIX for leaf in drawn.uniforms if leaf.type.is_sampler)
         fed = {*drawn.feeds, *sizes} - drawn.values.keys()
         for leaf in drawn.uniforms:
             if leaf.type.scalar and leaf.name not in fed and leaf.name not in seen:
@@ -204,7 +203,7 @@ def describe_diagnostic(
 
 
 def line_origins(bundle: Bundle | None) -> list[tuple[str, int]]:
-    """The file and line of each line, for tracing what the browser refuses."""
+    """The file and line of each line, to locate the browser's errors."""
     if not bundle:
         return []
     origins = map(bundle.origin, range(1, bundle.text.count("\n") + 1))
