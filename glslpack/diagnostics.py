@@ -217,9 +217,9 @@ class Diagnostic:
     fix: Fix | None = None
 
     @property
-    def is_slip(self) -> bool:
-        """Whether its fix only respells its symbol."""
-        return bool(self.fix and is_slip(self.symbol or "", self.fix.text))
+    def is_typo(self) -> bool:
+        """Whether its symbol is a typo, which its fix corrects."""
+        return bool(self.fix and is_typo(self.symbol or "", self.fix.text))
 
     @property
     def span(self) -> Span | None:
@@ -356,8 +356,8 @@ def close_match(word: str, choices: Iterable[str]) -> str | None:
     return by_folded[matches[0]] if matches else None
 
 
-def is_slip(name: str, near: str) -> bool:
-    """Whether two names differ by a slip or a prefix, and not by a number or a word."""
+def is_typo(name: str, near: str) -> bool:
+    """Whether two names differ by a letter or two or by a prefix, not by a number or a word."""
     first, second = (text.lower().replace("_", "") for text in (name, near))
     if first.rstrip("0123456789") == second.rstrip("0123456789"):
         return first == second

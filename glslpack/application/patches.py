@@ -8,7 +8,7 @@ from glslpack.application.handovers import Rules
 from glslpack.application.loading import TextLoader
 from glslpack.application.trace import ReplaceCall, Trace
 from glslpack.application.values import HostLiteral, Site
-from glslpack.diagnostics import Code, Diagnostic, is_slip
+from glslpack.diagnostics import Code, Diagnostic, is_typo
 from glslpack.hosts.uses import UseRule
 from glslpack.source.files import Inclusion
 
@@ -53,7 +53,7 @@ class _InstalledHost:
     def warning(self, sought: str, site: Site) -> Diagnostic:
         include = _INCLUDE.fullmatch(sought)
         names = self._loader.chunk_names(self._table, site.file) if include else []
-        similar = (name for name in names if include and is_slip(include[1], name))
+        similar = (name for name in names if include and is_typo(include[1], name))
         near = next((name for name in similar if f"<{name}>" not in sought), None)
         product = self._loader.product(self._table, site.file)
         return Inclusion(site.file).diagnostic(

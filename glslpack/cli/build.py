@@ -16,7 +16,7 @@ from glslpack.cli.common import (
     path_arguments,
     report_options,
 )
-from glslpack.cli.coverage import show_skipped
+from glslpack.cli.coverage import show_explain_command, show_skipped
 from glslpack.cli.formats import publish_report
 from glslpack.cli.help import Command, Section, option
 from glslpack.cli.report import printable, progress_line, say, tally
@@ -133,6 +133,8 @@ class _Console(NamedTuple):
 
     def show_failure(self, report: Report, *, writes: bool = True) -> None:
         self.show(report)
+        if self.has_text:
+            show_explain_command(report)
         outcome = "; nothing was written" if writes else ""
         self.say(f"Build failed with {tally(report.diagnostics)}{outcome}")
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from glslpack.cli.common import compile_options, make_settings, path_arguments, report_options
-from glslpack.cli.coverage import show_assumptions, show_skipped
+from glslpack.cli.coverage import show_assumptions, show_explain_command, show_skipped
 from glslpack.cli.formats import publish_report
 from glslpack.cli.help import Command
 from glslpack.cli.report import printable, progress_line, say, tally
@@ -49,6 +49,7 @@ def command(arguments: tuple[str, ...], output_format: str, fix: bool, **flags: 
     if output_format != "json":
         show_assumptions(report.results)
         show_skipped(report, is_listed=flags["list_skipped"])
+        show_explain_command(report)
         _show_verdict(report, is_validated=is_validated)
     sys.exit(exit_status(report.diagnostics))
 

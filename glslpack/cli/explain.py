@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import click
 
@@ -17,24 +17,27 @@ _LINK = re.compile(r"\[([^\]]+)\]\(([^)#]*)(#[^)]*)?\)")
 
 @click.command("explain", cls=Command, epilog="glslpack explain undeclared")
 @click.argument(
-    "code",
-    required=False,
-    shell_complete=lambda _, __, typed: [code.value for code in Code if code.startswith(typed)],
+    "codes",
+    nargs=-1,
+    metavar="[CODE]...",
+    shell_complete=lambda _, __, typed: [c for c in diagnostic_entries() if c.startswith(typed)],
 )
-def command(code: str | None) -> None:
+def command(codes: tuple[str, ...]) -> None:
     """Say what an error or a warning means, and what to do.
 
     CODE is the word in brackets at the end of the message. Without one, all codes are listed.
     """
     entries = diagnostic_entries()
-    if code is None:
-        click.echo("\n".join(sorted(entries)))
-    elif (name := code.strip("[]").lower()) in entries:
-        click.echo("\n\n".join([click.style(name, bold=True), *_paragraphs(entries[name])]))
-    else:
+    texts = [_entry_text(code, entries) for code in codes]
+    click.echo("\n\n\n".join(texts) if codes else "\n".join(sorted(entries)))
+
+
+def _entry_text(code: str, entries: Mapping[str, str]) -> str:
+    if (name := code.strip("[]").lower()) not in entries:
         near = close_match(name, entries)
         help = f"did you mean {near}?" if near else "glslpack explain lists them all"
         raise failure(Code.USAGE, f"there is no diagnostic with the code {code!r}", help)
+    return "\n\n".join([click.style(name, bold=True), *_paragraphs(entries[name])])
 
 
 def _paragraphs(markdown: str) -> Iterator[str]:

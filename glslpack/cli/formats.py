@@ -61,14 +61,7 @@ def publish(
 
 def publish_report(report: "Report", output_format: str) -> None:
     more: dict[str, object] = {"validator": "builtin"} if report.is_by_checker else {}
-    gaps = {
-        "skipped": [gap._asdict() for gap in report.skipped],
-        "checked_in_part": [gap._asdict() for gap in report.checked_in_part],
-        "not_checked": [gap._asdict() for gap in report.not_checked],
-        "not_linked": report.not_linked,
-    }
-    more |= {key: files for key, files in gaps.items() if files}
     subject = report.results[0].job.name if report.results else "."
-    publish(report.diagnostics, output_format, subject, **more)
+    publish(report.diagnostics, output_format, subject, **more, **report.gaps)
     if report.is_by_checker and output_format != "json":
-        say("The verdict is that of glslpack's built-in WebGL checker, not of glslang")
+        say("Validated with glslpack's built-in WebGL checker, not with glslang")

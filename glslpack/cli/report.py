@@ -93,7 +93,7 @@ def progress_line() -> Iterator[Callable[[int, int], None]]:
         nonlocal shown
         if done < total and time.monotonic() - shown >= interval:
             shown = time.monotonic()
-            line = f"Building: {done:,} of {total:,} ({done / total:.0%})"
+            line = f"Compiling: {done:,} of {total:,} ({done / total:.0%})"
             click.echo(_ERASE_LINE * is_terminal + line, err=True, nl=not is_terminal)
 
     try:

@@ -14,7 +14,7 @@ from glslpack.diagnostics import (
     GlslpackError,
     Span,
     close_match,
-    is_slip,
+    is_typo,
     listed,
 )
 from glslpack.editor.completion import candidates_at
@@ -98,7 +98,7 @@ def _candidates(
     elif fix:
         # A chunk with a similar name may well be another chunk.
         stems = (os.path.splitext(name)[0] for name in (text_at(source, fix.span), fix.text))
-        is_certain = diagnostic.code != Code.MISSING_CHUNK or is_slip(*stems)
+        is_certain = diagnostic.code != Code.MISSING_CHUNK or is_typo(*stems)
         yield QuickFix(fix.title[0].upper() + fix.title[1:], [fix], diagnostic, is_certain)
     if cursor and (near := _close_match(project, cursor, diagnostic, text_at(source, span))):
         yield QuickFix(f"Change to '{near}'", [Fix("", span, near)], diagnostic)

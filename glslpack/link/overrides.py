@@ -34,6 +34,8 @@ class Override(NamedTuple):
         given = "-U" if self.value is None else f"'{_shortened(self.value)}'"
         message = f"cannot set {self.name}: {given} {reason}"
         help = "give a value of the declared type"
+        if self.value is None:
+            help = f"leave the flag out, or give a value, as in {self.name}=VALUE"
         return at.diagnostic(place, Code.BAD_OVERRIDE, message, help=help, symbol=self.name)
 
     def unknown(self, near: str | None) -> Diagnostic:

@@ -8,7 +8,9 @@ from glslpack.cli.report import show_diagnostics
 from glslpack.diagnostics import exit_status, missing_extra
 from glslpack.validate.glslang import BUILTIN
 
-_DRAWING = frozenset({"preview", "render", "serve", "probe", "snapshot", "doctor", "--verify"})
+_PYTHON_ONLY = frozenset(
+    {"preview", "render", "serve", "probe", "snapshot", "doctor", "lsp", "--verify", "--watch"}
+)
 
 
 def run(request_text: str) -> str:
@@ -19,9 +21,7 @@ def run(request_text: str) -> str:
     os.environ.update(request["environment"], GLSLPACK_VALIDATOR=BUILTIN)
     flags = (argument for argument in arguments if argument.startswith("--"))
     for word in (*arguments[:1], *flags):
-        if word in _DRAWING:
-            return _refuse(f"{word} draws, and drawing needs the Python package")
-        if word in ("--watch", "lsp"):
+        if word in _PYTHON_ONLY:
             return _refuse(f"{word} needs the Python package")
     try:
         main(arguments, prog_name="glslpack")

@@ -130,6 +130,17 @@ class Report(NamedTuple):
     """The shaders of which too little is known to judge them."""
 
     @property
+    def gaps(self) -> dict[str, Sequence[object]]:
+        """What was not fully checked, as the JSON output has it. Empty kinds are left out."""
+        gaps: dict[str, Sequence[object]] = {
+            "skipped": [gap._asdict() for gap in self.skipped],
+            "checked_in_part": [gap._asdict() for gap in self.checked_in_part],
+            "not_checked": [gap._asdict() for gap in self.not_checked],
+            "not_linked": self.not_linked,
+        }
+        return {kind: files for kind, files in gaps.items() if files}
+
+    @property
     def passed(self) -> list[Result]:
         """The results that can be written."""
         if has_global_error(self.diagnostics):

@@ -11,7 +11,7 @@ from glslpack.diagnostics import (
     Related,
     Span,
     close_match,
-    is_slip,
+    is_typo,
 )
 from glslpack.pipeline.shader import Shader
 from glslpack.semantics.builtins import builtin_type
@@ -65,7 +65,7 @@ class _BindingChecker:
             return None
         inputs = self._inputs[binding.kind].keys()
         near = close_match(binding.name, inputs & self._use.unbound if binding.is_set else inputs)
-        return near if near and is_slip(binding.name, near) else None
+        return near if near and is_typo(binding.name, near) else None
 
     def _wrong_name(self, binding: Binding, near: str) -> Iterator[Diagnostic]:
         place = binding.places[0]

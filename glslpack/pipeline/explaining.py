@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic
-from glslpack.hosts import DEFAULT_HOST, Host
+from glslpack.hosts import DEFAULT_HOST
 from glslpack.link.overrides import blamed_on_override
 from glslpack.pipeline.shader import Shader
 from glslpack.source.file_paths import relative_path
 from glslpack.source.resolver import IncludeResolver
-from glslpack.validate.reporting import injection_help
+from glslpack.validate.reporting import defines_setting, injection_help
 from glslpack.validate.targets import LOADER_VERSION_NOTE, is_vulkan
 
 _DEPENDS_ON_TARGET = frozenset(
@@ -24,7 +24,7 @@ _DEPENDS_ON_HOST = _DEPENDS_ON_TARGET.union(
 def explained(diagnostic: Diagnostic, shader: Shader, resolver: IncludeResolver) -> Diagnostic:
     """A validator's diagnostic, with the config, override or assumption that may be its cause."""
     path = relative_path(shader.job.path, resolver.root)
-    diagnostic = _with_config_help(diagnostic, shader.host, path)
+    diagnostic = _with_config_help(diagnostic, shader, path)
     return with_assumptions(blamed_on_override(diagnostic, shader.applied), shader)
 
 
@@ -45,18 +45,20 @@ def with_assumptions(diagnostic: Diagnostic, shader: Shader) -> Diagnostic:
     return replace(diagnostic, notes=(*diagnostic.notes, *notes)) if notes else diagnostic
 
 
-def _with_config_help(diagnostic: Diagnostic, host: Host, path: str) -> Diagnostic:
+def _with_config_help(diagnostic: Diagnostic, shader: Shader, path: str) -> Diagnostic:
     """Shows how to name the host or an injected macro, if that might fix the error.
 
     `path` is the entry's path, relative to the config's folder.
     """
-    name = diagnostic.symbol or ""
+    name, host = diagnostic.symbol or "", shader.host
+    is_about_macro = name and diagnostic.code == Code.PREPROCESSOR
+    is_undefined_macro = is_about_macro and name not in shader.bundle.unit.macros
     if other := host.suspected_hosts.get(name):
         note = f"if this shader is for {other}, say so with --host {other}, or `host` in the config"
     elif diagnostic.code == Code.NO_PRECISION and host.name == DEFAULT_HOST:
         note = "if a library supplies the precision, name it with --host, or `host` in the config"
-    elif name and diagnostic.code == Code.PREPROCESSOR and host.name != DEFAULT_HOST:
-        help = injection_help(path, {name: "VALUE"})
+    elif is_undefined_macro and host.name != DEFAULT_HOST:
+        help = injection_help(path, defines_setting([name]))
         return diagnostic if diagnostic.related else replace(diagnostic, help=help)
     else:
         return diagnostic

@@ -165,7 +165,7 @@ def _missing_added_code(errors: Sequence[Diagnostic], use: Use, unseen: str) -> 
     if any(error.code == Code.REDEFINED and error.symbol == "main" for error in errors):
         return f"it has several main functions, and {unseen}"
     undeclared = [error for error in errors if error.code == Code.UNDECLARED]
-    names = {error.symbol or "" for error in undeclared if not error.is_slip}
+    names = {error.symbol or "" for error in undeclared if not error.is_typo}
     missing = [what for code, what in _MISSING_FROM_HEADER.items() if code in codes]
     if use.target == "gl" and (len(undeclared) < len(errors) or any(map(is_reserved, names))):
         missing.append("a #version")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from glslpack.project.session import Session
 
 _UNUSED = "no entry includes it"
-_UNUSED_STRING = "it was not seen in a whole shader"
+_UNUSED_STRING = "your code was not seen to put it into a whole shader"
 _INACTIVE = "only an inactive branch includes it"
 
 

@@ -114,7 +114,7 @@ class EntryFinder:
 
     def _why_skipped(self, file: Entry) -> str:
         if self.is_chunk(file):
-            return "it is not an entry, and no entry includes it"
+            return "it has no entry point such as main, and no shader includes it"
         if not self._graph.has_main(file.path):
             return "no entry includes it, and its suffix is not a shader's"
         return 'its suffix names no stage; give it a `stage` in [files."GLOB"]'

@@ -17,8 +17,6 @@ from glslpack.project.trials import ConfigTrial, Table
 from glslpack.semantics.builtins import is_reserved
 from glslpack.source.graph import IncludeGraph
 from glslpack.source.top_level import declared_in
-from glslpack.syntax.branches import with_tests
-from glslpack.syntax.outline import Directive
 from glslpack.syntax.tokens import blank_comments
 
 # Each list has the most usual first, and the first that does best is taken.
@@ -44,6 +42,7 @@ _LATER_SYNTAX = re.compile(
 )
 _OF_INCLUDES = (Code.MISSING_CHUNK, Code.OUTSIDE_PROJECT)
 _OF_LANGUAGE = (Code.SYNTAX, Code.WRONG_VERSION, Code.RESERVED_WORD, Code.FRAGMENT_OUTPUT)
+_OF_NAMES = (Code.UNDECLARED, Code.PREPROCESSOR, Code.NO_OVERLOAD)
 _SAMPLE_SIZE = 6
 _MAX_NAMES = 16
 _MAX_HEADERS = 3
@@ -130,7 +129,7 @@ class Remedies:
         def lacking(of: ConfigTrial) -> list[Job]:
             return [j for j in of.failing if any(e.code in _OF_INCLUDES for e in of.errors(j))]
 
-        # One slip in a chunk that many shaders include is still one slip.
+        # One mistake in a chunk that many shaders include is still one mistake.
         files = {e.file for j in trial.failing for e in trial.errors(j) if e.code in _OF_INCLUDES}
         if len(files) < self._many:
             return trial
@@ -242,7 +241,7 @@ class Remedies:
         unseen = (job for job in trial.failing if not (job.use and job.use.is_complete))
         uses = [use for job in unseen for use in self._uses(trial, job)]
         # Where the project defines a name, or nearly, the error's own help is the better guess.
-        defined = {name for name, error in uses if error.related or error.is_slip}
+        defined = {name for name, error in uses if error.related or error.is_typo}
         places = {(name, error.file) for name, error in uses if name not in defined}
         counts = Counter(name for name, _ in places)
         return [name for name in sorted(counts) if counts[name] >= self._many]
@@ -273,22 +272,8 @@ class Remedies:
     def _uses(self, trial: ConfigTrial, job: Job) -> Iterator[tuple[str, Diagnostic]]:
         """Each name that the shader wants from elsewhere, with the error that shows it."""
         for error in trial.errors(job):
-            if error.symbol and error.code in (
-                Code.UNDECLARED,
-                Code.PREPROCESSOR,
-                Code.NO_OVERLOAD,
-            ):
-                if not is_reserved(error.symbol):
-                    yield error.symbol, error
-            elif error.code == Code.PREPROCESSOR and error.file == job.name:
-                yield from ((name, error) for name in self._demanded(job, error.line))
-
-    def _demanded(self, job: Job, line: int | None) -> Iterator[str]:
-        """The macro that an `#ifndef` asks for, if the line is an `#error` inside it."""
-        for piece, tests in with_tests(self._graph.resolver.read(job.path).pieces):
-            is_error = isinstance(piece, Directive) and piece.name == "error" and piece.line == line
-            if is_error and tests and tests[-1].directive.name == "ifndef":
-                yield tests[-1].directive.subject
+            if error.symbol and error.code in _OF_NAMES and not is_reserved(error.symbol):
+                yield error.symbol, error
 
     def _code(self, job: Job) -> str:
         return blank_comments(self._graph.text(job.path))
@@ -316,7 +301,7 @@ def _versions_for(codes: Sequence[str], is_desktop: bool, is_es: bool) -> Sequen
     is_later = any(map(_LATER_SYNTAX.search, codes))
     if is_desktop and not is_es:
         return (*(() if is_later else _FIRST_DESKTOP_VERSIONS), *_DESKTOP_VERSIONS, *_ES_VERSIONS)
-    # Desktop GLSL forgives much, and would excuse slips in shaders for the web.
+    # Desktop GLSL forgives much, and would excuse mistakes in shaders for the web.
     if not is_later or (is_es and not is_desktop):
         return _ES_VERSIONS
     if any(map(shows_es, codes)):

@@ -11,7 +11,7 @@ from glslpack.output.results import BuildRequest, Result
 from glslpack.project.trials import ConfigTrial, Verdicts
 from glslpack.source.graph import IncludeGraph
 
-# Fewer files than this may well have made the same slip.
+# Fewer files than this may well have made the same mistake.
 _MANY = 3
 _MAX_NAMED = 4
 
@@ -43,7 +43,7 @@ def with_shared_causes(
 def _left(before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> list[Diagnostic]:
     """A shader's diagnostics in its surroundings. Those that they brought to light say so."""
     known = {(d.file, d.line, d.message) for d in before}
-    note = f"found with the lines that the error [{Code.SURROUNDINGS}] offers"
+    note = f"this appears once the config has the lines that [{Code.SURROUNDINGS}] suggests"
     return [
         d if (d.file, d.line, d.message) in known else replace(d, notes=(*d.notes, note))
         for d in after
@@ -58,15 +58,18 @@ def _one_error(trial: ConfigTrial, before: Verdicts) -> Diagnostic:
         if errors := _mended(job, before, trial):
             firsts.setdefault(job.name, errors[0])
     (name, first), *rest = firsts.items()
-    notes = [f"they are {listed(firsts, _MAX_NAMED)}", f"without it, here: {first.message}"]
+    notes = [
+        f"the shaders are {listed(firsts, _MAX_NAMED)}",
+        f"as it stands, this line gives: {first.message}",
+    ]
     if unsound := len({job.name for job in wanting if trial.errors(job)}):
         notes.append(
-            f"with the lines below, {unsound} of them would have only the other errors shown"
+            f"with the config below, {unsound} of them still have errors, which are shown apart"
         )
     else:
-        notes.append("with the lines below, they all compile")
+        notes.append("with the config below, they all compile")
     if trial.is_guess or any("loader_version" in table for table in trial.tables.values()):
-        notes.append("other values may fit too, so compare these with your code")
+        notes.append("its values are guesses, so compare them with your code")
     config = os.path.basename(trial.settings.config or CONFIG_NAMES[0])
     prefix = "tool.glslpack." * (config == "pyproject.toml")
     lines = "".join(f"\n  {line}" for line in trial.lines(prefix))
@@ -81,7 +84,7 @@ def _one_error(trial: ConfigTrial, before: Verdicts) -> Diagnostic:
         first.length,
         first.source_line,
         notes=tuple(notes),
-        help=f"if it does, add to {config}:{lines}",
+        help=f"if your code does supply that, add to {config}:{lines}",
         entry=name,
         related=tuple(Related(error.message, error.span) for _, error in rest if error.span),
     )

@@ -1,8 +1,10 @@
 """The errors for an include that cannot be followed, with help on how to correct it."""
 
+import contextlib
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from glslpack.diagnostics import Code, Diagnostic, Fix, close_match
 from glslpack.source.files import Inclusion
@@ -44,12 +46,27 @@ def missing_chunk(
         help = "correct the path, or its alias"
     elif prefix := ALIAS_LIKE.match(target):
         help = f'if it stands for a folder, put "{prefix[0]}" = "DIR" under [aliases]'
+    elif empty := _empty_folder_on(target, beside):
+        help = (
+            f"{resolver.display(empty)}/ is empty; if it is a submodule, "
+            "run git submodule update --init"
+        )
     elif target.startswith("lygia/") and not resolver.packages(beside):
         help = "run npm install lygia, or add the folder that holds lygia/ with -I DIR"
     message, notes = f'cannot find "{target}"', (f"searched {searched}",)
     return at.directive_diagnostic(
         include, target, Code.MISSING_CHUNK, message, notes=notes, help=help, fix=fix
     )
+
+
+def _empty_folder_on(target: str, beside: str) -> str | None:
+    """An empty folder on the way to `target`, as git leaves for a submodule."""
+    for parent in Path(target).parents[:-1]:
+        folder = os.path.normpath(os.path.join(beside, parent))
+        with contextlib.suppress(OSError, ValueError):
+            if not os.listdir(folder):
+                return folder
+    return None
 
 
 def _missing_module(

@@ -16,6 +16,8 @@ from glslpack.syntax.unit import MacroDefinition, UnitItem
 from glslpack.validate.reporting import as_diagnostic, span_of
 
 _FOREIGN_CHARACTER = re.compile(r"[^\t-\r -~]")
+_PLACEHOLDER = re.compile(r"\$\{[^{}]*\}?|\$\w+")
+_ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _LOOK_ALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00f7": "/"}
 
 
@@ -24,7 +26,13 @@ def find_cause(error: Diagnostic, at: Location, bundle: Bundle) -> Diagnostic | 
     line, item = at.line, at.item
     if error.code not in (Code.SYNTAX, Code.PREPROCESSOR, Code.REDEFINED, Code.COMPILER):
         return None
-    cause = _foreign_character(line, bundle) or _macro_at_fault(error, line, bundle)
+    if _ERROR_DIRECTIVE.match(_code_on(line, bundle)):
+        return None  # Its text is the author's own message, and need not be GLSL.
+    cause = (
+        _foreign_character(line, bundle)
+        or _placeholder(line, bundle)
+        or _macro_at_fault(error, line, bundle)
+    )
     if cause or not item or error.code != Code.SYNTAX or error.fix:
         return cause
     fault = _unclosed_bracket(item, bundle) or _unended_file(item, line, bundle)
@@ -72,6 +80,18 @@ def _foreign_character(line: int, bundle: Bundle) -> Diagnostic | None:
             message = f"the character {name} is not allowed in code"
             return _syntax_error(at, match, bundle, message, help=help)
     return None
+
+
+def _placeholder(line: int, bundle: Bundle) -> Diagnostic | None:
+    code = _code_on(line, bundle)
+    if '"' in code or not (match := _PLACEHOLDER.search(code)):
+        return None
+    message = f"'{match[0]}' is a placeholder of a template, and is not GLSL"
+    help = (
+        "use a macro in its place, and set that with -D or from your code\n"
+        "if your code fills it in before compiling, list this file under `exclude` in the config"
+    )
+    return _syntax_error(line, match, bundle, message, help=help)
 
 
 def _macro_at_fault(error: Diagnostic, line: int, bundle: Bundle) -> Diagnostic | None:

@@ -5,7 +5,16 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from glslpack.diagnostics import Code, Diagnostic, Fix, GlslpackError, Related, Span, close_match
+from glslpack.diagnostics import (
+    Code,
+    Diagnostic,
+    Fix,
+    GlslpackError,
+    Related,
+    Span,
+    close_match,
+    is_typo,
+)
 from glslpack.hosts import DEFAULT_HOST, entry_points
 from glslpack.link.bundle import Bundle
 from glslpack.semantics.builtins import is_reserved
@@ -17,8 +26,9 @@ from glslpack.source.files import Source
 from glslpack.source.folders import shader_files
 from glslpack.source.resolver import IncludeResolver
 from glslpack.source.top_level import declared_in
+from glslpack.syntax.branches import with_tests
 from glslpack.syntax.faults import Fault, Location
-from glslpack.syntax.outline import CodeLines
+from glslpack.syntax.outline import CodeLines, Directive
 from glslpack.syntax.scopes import declarations_in
 from glslpack.syntax.tokens import KEYWORDS, NAME
 from glslpack.syntax.unit import UnitItem
@@ -26,7 +36,13 @@ from glslpack.validate.causes import find_cause
 from glslpack.validate.compiled import CompiledUnit
 from glslpack.validate.places import definitions, items_on, tokens_on
 from glslpack.validate.porting import other_language_help, with_porting_hint
-from glslpack.validate.reporting import WHOLE_SHADER, as_diagnostic, injection_help, span_of
+from glslpack.validate.reporting import (
+    WHOLE_SHADER,
+    as_diagnostic,
+    defines_setting,
+    injection_help,
+    span_of,
+)
 from glslpack.validate.targets import LOADER_VERSION_NOTE
 
 # A hint searches the whole shader and its folders, so the number of hints is capped.
@@ -68,6 +84,12 @@ def _with_help(
     if (name := error.symbol) and error.code == Code.UNDECLARED:
         hinted = _defined_elsewhere(name, error, at, bundle, resolver)
         return hinted or _with_undeclared_help(name, error, at, compiled, resolver)
+    if error.code == Code.PREPROCESSOR and (macro := _demanded_macro(at.line, bundle)):
+        path = relative_path(bundle.entry.source.path, resolver.root)
+        help = f"define {macro} above this line, or with -D {macro}=VALUE\n"
+        return replace(
+            error, symbol=macro, help=help + injection_help(path, defines_setting([macro]))
+        )
     if name and error.code == Code.NO_OVERLOAD:
         return _with_later_overload(name, error, at, bundle)
     if name and error.code == Code.REDEFINED:
@@ -76,6 +98,16 @@ def _with_help(
             help = "this chunk is pasted twice; guard what must not repeat, or add #pragma once"
             return replace(error, help=help)
     return error
+
+
+def _demanded_macro(line: int, bundle: Bundle) -> str | None:
+    """The macro that an `#ifndef` tests, if the line is an `#error` for the lack of it."""
+    steps = bundle.unit.pieces
+    for step, (piece, tests) in zip(steps, with_tests(s.piece for s in steps), strict=True):
+        if step.line == line and isinstance(piece, Directive) and piece.name == "error" and tests:
+            test, holds = tests[-1]
+            return test.subject if test.name == ("ifndef" if holds else "ifdef") else None
+    return None
 
 
 def _with_host_hints(diagnostic: Diagnostic, line: int, compiled: CompiledUnit) -> Diagnostic:
@@ -112,18 +144,34 @@ def _with_undeclared_help(
         help = f"{bundle.place(feature.line)} declares it only with {macros} defined"
         turned_off = {macro for macro, text in host.macros.items() if text is None}
         if turned_off.union(bundle.closed_macros).isdisjoint(feature.macros):
-            help += "\n" + injection_help(path, dict.fromkeys(feature.macros, "1"))
+            help += "\n" + injection_help(path, defines_setting(feature.macros, "1"))
         declared = Related("defined", span_of(Location(feature.line), bundle))
         return replace(error, help=help, related=(declared,))
     near = None if error.help else _close_match(name, use, compiled)
     help = error.help or "declare it, or include the chunk that does"
     help = f"did you mean '{near}'?" if near else help
-    if host.name != DEFAULT_HOST and (not near or error.code in host.notes):
-        help += "\n" + injection_help(path, {name: "VALUE"} if name.isupper() else {}, name)
+    may_be_injected = name.isupper() or host.name != DEFAULT_HOST
+    if may_be_injected and (not (near and is_typo(name, near)) or error.code in host.notes):
+        help += "\n" + injection_help(path, _setting_that_declares(name, use, compiled))
     if near and (span := error.span) and not error.fix:
         is_spelt = (error.source_line or "")[span.column - 1 : span.end_column - 1] == name
         error = replace(error, fix=Fix(f"Change to '{near}'", span, near) if is_spelt else None)
     return replace(error, help=help)
+
+
+def _setting_that_declares(name: str, use: Location, compiled: CompiledUnit) -> str:
+    """A line of config for a name, which is a macro, a function or a variable by its use."""
+    if name.isupper():
+        return defines_setting([name])
+    if _is_followed_by("(", name, use, compiled):
+        return f'prepend = "THE FILE THAT DEFINES {name}"'
+    qualifier = "" if _is_followed_by("=", name, use, compiled) else "uniform "
+    return f'declare = "{qualifier}TYPE {name};"'
+
+
+def _is_followed_by(mark: str, name: str, use: Location, compiled: CompiledUnit) -> bool:
+    words = (token.text for token in tokens_on(use.line, compiled.unit))
+    return (name, mark) in itertools.pairwise(words)
 
 
 def _is_open(macro: str, compiled: CompiledUnit) -> bool:
@@ -141,8 +189,11 @@ def _close_match(name: str, use: Location, compiled: CompiledUnit) -> str | None
     for code in (piece.plain for piece in inactive if isinstance(piece, CodeLines)):
         nearby.update(token.name for token in declarations_in(code) if token.scope == "global")
     nearby -= {*KEYWORDS, name, "main", "void"}
+    if use.item and not use.item.declaration.has_body:
+        # In `const int passes = PASSES;`, the value cannot mean the constant itself.
+        nearby -= {*use.item.declaration.defines}
     functions = library(compiled.profile).functions.keys()
-    if (name, "(") in itertools.pairwise(token.text for token in tokens_on(use.line, unit)):
+    if _is_followed_by("(", name, use, compiled):
         nearby.update(functions - {name})
     else:
         # Types and built-in functions can stand only for what is called.

@@ -40,7 +40,6 @@ _FOREIGN_SYNTAX = {
     r"\belif\s*\(.*": "GLSL writes 'else if'",
     r"\bMath\.\w+\(?": "GLSL has no 'Math.': write sin(x) for Math.sin(x), and define PI yourself",
     r"=\s*\[": "GLSL makes a value with a constructor, such as vec3(1.0, 0.0, 0.0)",
-    r"\$\{": "only JavaScript fills in ${...}: use a macro, and set it with -D or from the page",
     r"^\s*(?:let|var|function)\s+\w": "GLSL declares a name with its type, as in 'float x'",
 }
 

@@ -1,6 +1,6 @@
 """Turns faults into diagnostics, placed in the user's files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from glslpack.diagnostics import Diagnostic, Fix, Related, Span
 from glslpack.link.bundle import Bundle
@@ -39,14 +39,15 @@ def span_of(at: Location, bundle: Bundle) -> Span:
     return inclusion.source.written(span)[1]
 
 
-def injection_help(path: str, defines: Mapping[str, str], uniform: str = "") -> str:
-    """Help that shows the config for macros, or else a uniform, that the application injects."""
-    pairs = ", ".join(f'{name} = "{text}"' for name, text in defines.items())
-    setting = f"defines = {{ {pairs} }}" if defines else f'declare = "uniform TYPE {uniform};"'
-    what = "them" if len(defines) > 1 else "it"
-    return (
-        f'if your own code injects {what}, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
-    )
+def injection_help(path: str, setting: str) -> str:
+    """Help that shows a line of config, for something that the application adds to an entry."""
+    return f'if your own code injects it, add to glslpack.toml:\n  [files."{path}"]\n  {setting}'
+
+
+def defines_setting(macros: Iterable[str], value: str = "VALUE") -> str:
+    """The line of config that gives each of the macros a value."""
+    pairs = ", ".join(f'{name} = "{value}"' for name in macros)
+    return f"defines = {{ {pairs} }}"
 
 
 def _origin(at: Location, bundle: Bundle) -> tuple[Inclusion, Span | int]:

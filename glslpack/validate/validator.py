@@ -168,7 +168,9 @@ def _explained(
 
 def _not_validated(shader: CompiledUnit) -> Diagnostic:
     message = f"shaders for the target {shader.target} were not validated: that takes glslang"
-    return Diagnostic("warning", Code.NOT_VALIDATED, message, help=glslang.install_help())
+    is_installed = glslang.find_validator()
+    help = f"do not set the validator to '{BUILTIN}'" if is_installed else glslang.install_help()
+    return Diagnostic("warning", Code.NOT_VALIDATED, message, help=help)
 
 
 def _unmasked(messages: list[Message], compiled: CompiledUnit, validator: str) -> list[Message]:

@@ -164,8 +164,9 @@ def test_the_summary_names_what_was_not_fully_checked(project):
     project.write({f"c{n}.glsl": "float x;" for n in range(5)} | {"a.frag": lone})
     assert project.run("check").stderr.splitlines() == [
         "Checked only part of c0.glsl, c1.glsl, c2.glsl and 2 more (each: no entry includes it)",
-        "Did not link a.frag: no partner was found for its varyings",
+        "Did not link a.frag: it has varyings, but no other stage was found for it",
         "--list-skipped names them all",
+        "For more, run: glslpack explain checked-in-part not-linked",
         "Checked 1 shader and 5 chunks: no problems",
     ]
     assert "c4.glsl" in project.run("check", "--list-skipped").stderr

@@ -97,9 +97,9 @@ def test_completion(words, typed, offered):
     ("is_terminal", "seconds", "expected"),
     [
         (True, 0, ""),
-        (True, 1, "\r\x1b[KBuilding: 1 of 2 (50%)\r\x1b[K"),
+        (True, 1, "\r\x1b[KCompiling: 1 of 2 (50%)\r\x1b[K"),
         (False, 1, ""),
-        (False, 9, "Building: 1 of 2 (50%)\n"),
+        (False, 9, "Compiling: 1 of 2 (50%)\n"),
     ],
 )
 def test_progress_appears_only_in_long_builds(monkeypatch, is_terminal, seconds, expected):

@@ -86,7 +86,7 @@ def test_a_shared_vertex_shader_is_linked(project, others):
     for path in (".", "wave_b.frag", "wave.vert"):
         assert places(project, path, status=0) == [("guessed-link", "wave_b.frag", 2)]
     assert places(project, "--strict") == [("guessed-link", "wave_b.frag", 2)]
-    said = project.run("check").stderr.splitlines()[-2]
+    said = project.run("check").stderr.splitlines()[-3]
     assert "Did not link" in said and "wave_c.frag" in said and "wave_a" not in said
 
 

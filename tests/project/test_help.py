@@ -46,7 +46,7 @@ def test_an_entry_has_its_own_example_and_nothing_of_the_next(project):
 
 
 def test_without_a_code_all_are_listed(project):
-    assert project.run("explain").stdout.split() == sorted(Code)
+    assert {*Code, "not-linked"} <= {*project.run("explain").stdout.split()}
 
 
 def test_a_misspelt_code(project):

@@ -12,10 +12,11 @@ from glslpack.diagnostics import (
     Diagnostic,
     exit_status,
 )
-from support.needs import REPOSITORY, need_program
+from glslpack.manual import diagnostic_entries
+from support.needs import need_program
 
-PAGE = (REPOSITORY / "docs" / "diagnostics.md").read_text("utf-8")
-ENTRIES = re.findall(r"^### `([a-z0-9-]+)`\n\n(.*?)(?=^##+ |\Z)", PAGE, re.MULTILINE | re.DOTALL)
+GAPS = ["skipped", "checked-in-part", "not-checked", "not-linked"]
+ENTRIES = [(code, text) for code, text in diagnostic_entries().items() if code not in GAPS]
 EXAMPLES = [
     (code, example)
     for code, text in ENTRIES
@@ -51,8 +52,8 @@ def reported_codes(project, code, example, status):
     }
 
 
-def test_each_code_has_one_entry():
-    assert sorted(code for code, _ in ENTRIES) == sorted(Code)
+def test_each_code_and_each_kind_of_gap_has_an_entry():
+    assert sorted(diagnostic_entries()) == sorted([*Code, *GAPS])
 
 
 def test_each_entry_starts_with_its_severity_and_any_unusual_exit_status():

@@ -124,6 +124,7 @@ def test_a_fault_in_a_shared_chunk_is_reported_once_at_its_place(project, faulty
         "  included from s/outer.glsl:2\n"
         "  included from s/a.frag:4 (and 2 other entries)\n"
         "  help: declare it, or include the chunk that does\n\n"
+        "For more, run: glslpack explain undeclared\n"
         "Checked 3 shaders: 1 error\n"
     )
 

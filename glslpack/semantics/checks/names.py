@@ -112,7 +112,9 @@ def reserved_names(shader: ResolvedUnit) -> UnitFaults:
         else:
             message = f"'{name}': names that contain '__' are reserved"
             plain = "".join(c for i, c in enumerate(name) if not name.startswith("__", i))
-            help = f"rename it, say to '{plain}'"
+            help = f"rename it, for example to '{plain}'"
+            if name.startswith("__") and name.endswith("__"):
+                help += "\nif your code replaces it, list this file under `exclude` in the config"
             yield Fault(_first_use(name, shader), Code.RESERVED_NAME, message, help, name)
 
 
