@@ -16,6 +16,8 @@ install_with_apt() {
     local wanted=(glslang-tools libegl1 libgl1 libgl1-mesa-dri libglx-mesa0 python3-venv) missing=()
     if [ "$extra" = dev ]; then
         wanted+=(g++ git glslc love make neovim ninja-build spirv-cross spirv-tools xvfb xdotool)
+        wanted+=(libvulkan-dev mesa-vulkan-drivers)
+        command -v cmake >/dev/null || wanted+=(cmake)
         command -v cargo >/dev/null || wanted+=(cargo rustc)
         command -v chromium >/dev/null || wanted+=(chromium)
         command -v npm >/dev/null || wanted+=(nodejs npm)

@@ -30,6 +30,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.browser import Browser
 from support.bundlers import BUILDS
 from support.npm import WebProject, install
+from support.release import make_release
 
 ENTRIES = 40
 PLUGINS = ("glslpack/vite", "vite-plugin-glsl")
@@ -195,7 +196,7 @@ def main() -> None:
     arguments = parser.parse_args()
     repeats = arguments.repeats
     with tempfile.TemporaryDirectory() as folder, Browser() as browser:
-        install(installed := Path(folder) / "installed")
+        install(installed := Path(folder) / "installed", make_release(Path(folder)))
         files = (path for path in (installed / "node_modules").rglob("*") if path.is_file())
         size = sum(path.lstat().st_size for path in files if "@yarnpkg" not in path.parts)
         (tarball,) = installed.glob("*.tgz")

@@ -27,6 +27,7 @@ sys.path.insert(0, str(REPOSITORY / "tests"))
 
 from support.corpora import RAYMARCH  # noqa: E402
 from support.needs import NODE_MODULES  # noqa: E402
+from support.release import artifact, make_release  # noqa: E402
 from support.vscode import unpack  # noqa: E402
 
 REPEATS, LATER_STARTS = 15, 5
@@ -163,8 +164,8 @@ async def many_entries(command: list[str], root: Path) -> None:
 
 def install_extension(folder: Path) -> list[str]:
     """Returns the command with which VS Code starts the built-in engine."""
-    unpack(folder)
-    packed = sum(path.stat().st_size for path in folder.glob("*.vsix"))
+    unpack(folder, released := make_release(folder))
+    packed = artifact(released, ".vsix").stat().st_size
     size = sum(path.stat().st_size for path in folder.glob("extension/**/*") if path.is_file())
     print(f"The .vsix: {packed / 1e6:.1f} MB. Installed: {size / 1e6:.0f} MB.")
     return ["node", str(folder / "extension" / "dist" / "engine" / "main.js")]

@@ -8,7 +8,9 @@ from hypothesis import settings
 
 from support.browser import Browser
 from support.needs import need_program
+from support.once import made_once
 from support.project import Project
+from support.release import make_release
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -23,6 +25,12 @@ def project(tmp_path, monkeypatch):
     root.mkdir()
     monkeypatch.chdir(root)
     return Project(root)
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A git repository of the working tree, in which `scripts/release.sh` has run."""
+    return made_once(tmp_path_factory, "release", make_release) / "glslpack"
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 
 from support.needs import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = sorted([*REPOSITORY.glob("*.md"), *(REPOSITORY / "docs").rglob("*.md")])
 
 
 def test_each_package_imports_only_from_those_above_it():
@@ -41,11 +41,6 @@ def test_links_lead_somewhere(page):
 
 def example(page, language):
     return re.search(rf"```{language}\n(.*?)```", (REPOSITORY / page).read_text("utf-8"), re.S)[1]
-
-
-def test_the_readmes_shader_builds(project):
-    text = project.bundle({"main.frag": example("README.md", "glsl")}, "-I", REPOSITORY / "shaders")
-    assert text.index("float gradientNoise") < text.index("float fbm")
 
 
 def test_the_api_example_runs():

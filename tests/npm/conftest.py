@@ -5,9 +5,9 @@ from support.once import made_once
 
 
 @pytest.fixture(scope="session")
-def installed(tmp_path_factory):
+def installed(tmp_path_factory, released):
     """The folder in which the tarball is installed, once for all of pytest's processes."""
-    return made_once(tmp_path_factory, "npm", install)
+    return made_once(tmp_path_factory, "npm", lambda folder: install(folder, released))
 
 
 @pytest.fixture

@@ -3,10 +3,9 @@
 import json
 import shutil
 
-from glslpack.version import VERSION
 from support import bundlers
 from support.needs import REPOSITORY
-from support.npm import PACKAGE, yarn
+from support.npm import yarn
 from support.project import fragment
 
 COMMAND = "node_modules/glslpack/dist/bin.js"
@@ -16,10 +15,6 @@ SHADER = {
     "glslpack.toml": 'include = ["lib"]\n',
 }
 SPY = f'{bundlers.SPY} import {{ bundle }} from "glslpack";'
-
-
-def test_the_two_packages_have_one_version():
-    assert json.loads((PACKAGE / "package.json").read_text())["version"] == VERSION
 
 
 def test_nothing_that_is_shipped_names_the_checkout(installed):

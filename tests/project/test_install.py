@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +11,8 @@ import lark
 import platformdirs
 import pytest
 
-from support.needs import REPOSITORY, need_program
+from glslpack.version import VERSION
+from support.release import artifact
 
 PIP = [sys.executable, "-m", "pip"]
 OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--quiet"]
@@ -25,35 +25,23 @@ def run(*command, status=0, **options):
     return done
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    folder = tmp_path / "checkout"
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(REPOSITORY / "glslpack", folder / "glslpack", ignore=ignore)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(REPOSITORY / name, folder)
-    shutil.copytree(REPOSITORY / "docs", folder / "docs")
-    return folder
+def as_wheel(released):
+    return artifact(released, ".whl")
 
 
-def as_wheel(checkout):
-    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", checkout.parent, checkout)
-    return next(checkout.parent.glob("*.whl"))
+def as_git_url(released):
+    return f"git+{released.as_uri()}"
 
 
-def as_git_url(checkout):
-    git = [need_program("git"), "-C", checkout, "-c", "user.name=test", "-c", "user.email=test"]
-    env = {"GIT_CONFIG_GLOBAL": os.devnull}
-    for command in (["init"], ["add", "."], ["commit", "-m", "All"]):
-        run(*git, *command, env=env)
-    return f"git+{checkout.as_uri()}"
+def test_the_release_has_one_version(released):
+    suffixes = ["-py3-none-any.whl", ".tgz", ".vsix"]
+    assert sorted(os.listdir(released / "release")) == [f"glslpack-{VERSION}{s}" for s in suffixes]
 
 
 @pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_installed(sky, checkout, tmp_path, package):
+def test_installed(sky, released, tmp_path, package):
     site = tmp_path / "site"
-    run(*PIP, "install", *OFFLINE, "--target", site, package(checkout))
-    shutil.rmtree(checkout)
+    run(*PIP, "install", *OFFLINE, "--target", site, package(released))
     [installed] = importlib.metadata.distributions(path=[str(site)])
     assert sorted(each.split(">")[0] for each in installed.requires if ";" not in each) == [
         "click",

@@ -3,23 +3,24 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 
 from support.needs import REPOSITORY, need_package, need_program
 from support.project import Project
+from support.release import artifact
 
 PACKAGE = REPOSITORY / "integrations" / "npm"
 _BESIDE_IT = "@rspack/core esbuild raw-loader rollup three typescript vite vite-plugin-glsl webpack"
 _YARN = "@yarnpkg/cli-dist@4.19.0"
 
 
-def install(folder):
-    """Installs the tarball and the bundlers in `folder`."""
+def install(folder, released):
+    """Installs the release's tarball and the bundlers in `folder`."""
     npm = need_program("npm")
     folder.mkdir(exist_ok=True)
     (folder / "package.json").write_text("{}")
-    pack = [npm, "pack", "--silent", "--pack-destination", folder]
-    subprocess.run(pack, cwd=PACKAGE, check=True, timeout=600)
+    shutil.copy(artifact(released, ".tgz"), folder)
     flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--silent"]
     subprocess.run([npm, "install", *flags, *folder.glob("*.tgz"), _YARN], cwd=folder, check=True)
     for name in _BESIDE_IT.split():

@@ -5,16 +5,14 @@ import subprocess
 import zipfile
 
 from support.needs import REPOSITORY, need_program
+from support.release import artifact
 
 EXTENSION = REPOSITORY / "integrations" / "vscode"
 
 
-def unpack(folder):
-    """Builds the .vsix, and unpacks it in `folder`."""
-    vsix = folder / "glslpack.vsix"
-    command = [need_program("npm"), "run", "--silent", "package", "--", "--out", vsix]
-    subprocess.run(command, cwd=EXTENSION, check=True, timeout=600)
-    with zipfile.ZipFile(vsix) as archive:
+def unpack(folder, released):
+    """Unpacks the release's .vsix in `folder`."""
+    with zipfile.ZipFile(artifact(released, ".vsix")) as archive:
         archive.extractall(folder)
 
 

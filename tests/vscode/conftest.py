@@ -5,6 +5,7 @@ from support.vscode import unpack
 
 
 @pytest.fixture(scope="session")
-def extension(tmp_path_factory):
+def extension(tmp_path_factory, released):
     """The folder of the unpacked .vsix."""
-    return made_once(tmp_path_factory, "vscode", unpack) / "extension"
+    folder = made_once(tmp_path_factory, "vscode", lambda folder: unpack(folder, released))
+    return folder / "extension"
