@@ -97,5 +97,5 @@ def test_a_submodule_that_is_not_checked_out(project):
 def test_glslang_is_not_to_be_installed_twice(project):
     need_program("glslangValidator")
     project.write({"a.frag": DESKTOP + "void main() { color = vec4(1.0); }\n"})
-    (warning,) = project.diagnostics("build", ".", "--validator", "builtin", status=0)
-    assert warning["notes"][-1] == "help: do not set the validator to 'builtin'"
+    (error,) = project.diagnostics("check", ".", "--validator", "builtin", status=3)
+    assert error["notes"][-1] == "help: do not set the validator to 'builtin'"
