@@ -173,6 +173,14 @@ class Span(NamedTuple):
     end_line: int
     end_column: int
 
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.line, self.column
+
+    @property
+    def end(self) -> tuple[int, int]:
+        return self.end_line, self.end_column
+
 
 class Related(NamedTuple):
     """Another place that explains a diagnostic, with a label such as "first defined"."""

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from PIL import Image
 
 from support.needs import REPOSITORY
 from support.release import git
@@ -15,14 +16,14 @@ INSTALL = re.search(r"^uv tool install .*", README.read_text("utf-8"), re.MULTIL
 
 
 @pytest.fixture
-def follow(tmp_path, released, browser):
+def follow(tmp_path, released, browser, display):
     """Installs glslpack as the README says, follows a page, and returns the pictures it made."""
 
     def follow(page, folder):
-        reader = Walkthrough(tmp_path, folder, released, browser)
+        reader = Walkthrough(tmp_path, folder, released, browser, display)
         reader.shell.run(f"cd PATH/TO/glslpack && {INSTALL}")
         reader.follow(page)
-        return [*folder.glob("*.png")]
+        return [Image.open(path).copy() for path in folder.glob("*.png")]
 
     return follow
 

@@ -10,7 +10,7 @@ from glslpack.cli.streams import folder_path
 from glslpack.commands.importing import export_files, import_file
 from glslpack.config.settings import CONFIG_NAMES
 from glslpack.diagnostics import count
-from glslpack.hosts.shadertoy_export import PRODUCT
+from glslpack.hosts.site_export import PRODUCT
 
 _HELP = f"""Turn a {PRODUCT} export into files and a config.
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from glslpack.config.schema import CONFIG_VERSION
 from glslpack.config.settings import CONFIG_NAMES
 from glslpack.diagnostics import Code, failure
-from glslpack.hosts.shadertoy_export import BLACK_FILE, HOST, Export, Tab, read_exports
+from glslpack.hosts.site_export import BLACK_FILE, HOST, Export, Tab, read_exports
 from glslpack.output.atomic import write_all
 
 _LONGEST_NAME = 60

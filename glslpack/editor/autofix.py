@@ -125,4 +125,4 @@ class _Fixer:
 def _touch(first: Fix, second: Fix) -> bool:
     """Whether two edits overlap or touch."""
     one, other = first.span, second.span
-    return one.file == other.file and one[1:3] <= other[3:] and other[1:3] <= one[3:]
+    return one.file == other.file and one.start <= other.end and other.start <= one.end

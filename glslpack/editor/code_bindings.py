@@ -49,7 +49,7 @@ def binding_at(project: Project, at: Span) -> tuple[str, Span] | None:
         return None
     bindings = (binding for use in project.code.uses() for binding in use.bindings)
     named = ((b.name, place) for b in bindings for place in b.places if place.file == at.file)
-    return next((pair for pair in named if pair[1][1:3] <= at[1:3] <= pair[1][3:]), None)
+    return next((pair for pair in named if pair[1].start <= at.start <= pair[1].end), None)
 
 
 def is_in_string(project: Project, name: str, place: Span) -> bool:
@@ -69,7 +69,7 @@ def declarations(project: Project, uses: Iterable[Use], name: str) -> list[Curso
     for stage in dict.fromkeys(path for use in uses for _, path in use.stages):
         for index in project.indexes(stage):
             for span in _declared(index, name):
-                found[span] = Cursor(index.sources[span.file], span[1:3])
+                found[span] = Cursor(index.sources[span.file], span.start)
     return list(found.values())
 
 
@@ -92,7 +92,7 @@ def macro_definitions(project: Project, cursor: Cursor) -> list[Span]:
         for file in files
         for word in code_words(file, start.name)
         if word.role in ("property", "shorthand") or word.is_quoted
-        if not cursors_at(project, file, word.span[1:3])
+        if not cursors_at(project, file, word.span.start)
     ]
     # A file may have several uses. This one's entry is most likely the first in its call.
     call = use.place

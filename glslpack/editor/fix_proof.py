@@ -70,7 +70,7 @@ def _check_mended(
     if did_compile and not all(d.code in WARNING_CODES for d in after):
         raise refusal("the shader would no longer compile")
     for fault in faults:
-        above = (edit for edit in edits if edit.span[3:] <= (fault.line or 0, fault.column or 1))
+        above = (edit for edit in edits if edit.span.end <= (fault.line or 0, fault.column or 1))
         moved = sum(edit.text.count("\n") + edit.span.line - edit.span.end_line for edit in above)
         kind = fault.code, fault.symbol, fault.file
         if new[*kind, fault.line and fault.line + moved] >= max(old[*kind, fault.line], 1):

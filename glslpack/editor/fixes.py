@@ -89,7 +89,7 @@ def _candidates(
     """The unproved fixes for a diagnostic that is underlined at `span`."""
     fix = diagnostic.fix
     fix = fix and fix._replace(span=fix.span._replace(file=project.settings.real(fix.span.file)))
-    cursor = _cursor(project, source, span[3:], diagnostic)
+    cursor = _cursor(project, source, span.end, diagnostic)
     if diagnostic.code == Code.UNDECLARED:
         yield from _include_fixes(project, cursor, diagnostic, fix) if cursor else ()
     elif fix and diagnostic.code == Code.UNKNOWN_BINDING:
@@ -105,7 +105,7 @@ def _candidates(
     # A comment inside the text that a patch searches for would be part of that text.
     can_silence = diagnostic.code in WARNING_CODES and diagnostic.code != Code.UNMATCHED_PATCH
     if can_silence and diagnostic.file:
-        start = _cursor(project, source, span[1:3], diagnostic) or cursor
+        start = _cursor(project, source, span.start, diagnostic) or cursor
         yield from [_silencing_fix(start, diagnostic)] if start else ()
 
 
@@ -134,10 +134,10 @@ def _include_fixes(
 
     if in_entry := [*related_places(project, error)][-1:] * bool(error.included_from):
         entry, place = read(in_entry[0].span.file), in_entry[0].span
-        if include := above(_cursor(project, entry, place[3:], error)):
+        if include := above(_cursor(project, entry, place.end, error)):
             title = f"Add {include.title} to {entry.name}"
             yield QuickFix(title, [include], error, is_certain=True)
-    if include := above(_cursor(project, read(fix.span.file), fix.span[1:3], error)):
+    if include := above(_cursor(project, read(fix.span.file), fix.span.start, error)):
         yield QuickFix(f"Add {include.title}", [include], error, is_certain=not in_entry)
 
 

@@ -47,7 +47,7 @@ def hover(project: Project, cursor: Cursor) -> Hover | None:
         return Hover(name.span, code, list(filter(None, paragraphs)))
     if chunk := _included(project, index, cursor):
         return Hover(None, "", [chunk.name])
-    if name and (base := Cursor(cursor.source, name.span[3:]).base):
+    if name and (base := Cursor(cursor.source, name.span.end).base):
         type = index.type_at(f"{base}.{name.name}", cursor.path, cursor.at)
         return Hover(name.span, f"{type} {name.name}") if type else None
     return None

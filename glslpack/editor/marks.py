@@ -16,7 +16,7 @@ from glslpack.syntax.outline import OPENERS
 def underlined(project: Project, path: str, diagnostic: Diagnostic) -> Span:
     """A diagnostic's range in the file that shows it; its entry's first line if it has none."""
     span = diagnostic.span
-    if span and project.settings.real(span.file) == path and span[1:3] < span[3:]:
+    if span and project.settings.real(span.file) == path and span.start < span.end:
         return span._replace(file=path)
     entry = project.settings.real(diagnostic.entry or path)
     is_elsewhere = not span or project.settings.real(span.file) != path
@@ -76,8 +76,8 @@ def _joined(file: Source, spans: Iterable[Span]) -> list[Span]:
     """The spans in order, with those that have only blanks between them made one."""
     joined: list[Span] = []
     for span in sorted(spans):
-        if joined and not text_at(file, Span(file.path, *joined[-1][3:], *span[1:3])).strip():
-            span = Span(*joined.pop()[:3], *span[3:])
+        if joined and not text_at(file, Span(file.path, *joined[-1].end, *span.start)).strip():
+            span = Span(*joined.pop()[:3], *span.end)
         joined.append(span)
     return joined
 

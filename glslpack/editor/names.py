@@ -169,6 +169,6 @@ def _scopes(source: Source) -> dict[Position, str]:
     """Whether each name is a global, a local, a member or in a condition."""
     pieces = source.pieces
     return {
-        source.span(token.extent, pieces[piece].line)[1:3]: token.scope
+        source.span(token.extent, pieces[piece].line).start: token.scope
         for piece, token in scopes.names_by_scope(pieces)
     }

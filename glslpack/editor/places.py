@@ -61,7 +61,7 @@ def _written_edit(project: Project, edit: Fix) -> Fix:
         raise refusal(f"the code at {string.place(edit.span.line)} is not written in one string")
     file, span, text = found
     fix = Fix(edit.title, span._replace(file=file.path), text)
-    return _indented(file, fix) if span[1:3] == span[3:] and text.endswith("\n") else fix
+    return _indented(file, fix) if span.start == span.end and text.endswith("\n") else fix
 
 
 def _indented(file: Source, insertion: Fix) -> Fix:

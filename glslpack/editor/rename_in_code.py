@@ -80,7 +80,7 @@ def _is_known(
     span, is_unrelated = word.span, word.role in ("variable", "prose")
     if span in places:
         return not is_unrelated
-    if is_unrelated or cursors_at(project, file, span[1:3]):
+    if is_unrelated or cursors_at(project, file, span.start):
         return True
     uses = project.code.uses()
     own = [] if any(is_input(*meaning) for meaning in meanings) else uses_with(uses, meanings)
@@ -95,7 +95,7 @@ def _check_unsearched(project: Project, meanings: Meanings, name: str) -> None:
         searched = {file.span(call.span(1))[1:] for call in calls}
         for span, role, _ in code_words(file, name) if searched else ():
             is_searched = span[1:] in searched and role != "prose"
-            if is_searched and not cursors_at(project, file, span[1:3]):
+            if is_searched and not cursors_at(project, file, span.start):
                 raise refusal(f"{file.place(span.line)} searches for that name; {_ADVICE}")
 
 

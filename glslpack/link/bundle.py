@@ -251,7 +251,7 @@ class Bundle:
             return part.inclusion, part.span((start, last + 1))
         span = part.span((start, len(part.piece.text.rstrip())))
         if last_part.inclusion is part.inclusion:
-            span = Span(*span[:3], *last_part.span((last, last + 1))[3:])
+            span = Span(*span[:3], *last_part.span((last, last + 1)).end)
         return part.inclusion, span
 
     def mappings(self) -> Iterator[tuple[int, Span]]:

@@ -83,7 +83,7 @@ def _requested_name(
     """
     uri = params.text_document.uri
     project, at = workspace.span(uri, types.Range(params.position, params.position))
-    if cursors := cursors_at(project, workspace.document(uri)[1], at[1:3]):
+    if cursors := cursors_at(project, workspace.document(uri)[1], at.start):
         return project, cursors[:1], None
     name, place = code_bindings.binding_at(project, at) or ("", None)
     # The language's own server renames a property.

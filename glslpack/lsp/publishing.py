@@ -26,7 +26,7 @@ def as_published(
         "\n".join([diagnostic.message, *diagnostic.remarks()]),
         types.DiagnosticSeverity.Error if diagnostic.is_error else types.DiagnosticSeverity.Warning,
         str(diagnostic.code),
-        types.CodeDescription(workspace.manual),
+        types.CodeDescription(f"{workspace.manual}#{diagnostic.code}"),
         _SOURCE,
         tags=[types.DiagnosticTag.Unnecessary] if diagnostic.code in _FADED else None,
         related_information=related or None,

@@ -171,7 +171,7 @@ class Workspace:
                 column = len(before) if before.isascii() else self.codec.client_num_units(before)
             return types.Position(line, column)
 
-        return types.Range(position(span[1:3]), position(span[3:]))
+        return types.Range(position(span.start), position(span.end))
 
     def location(self, project: Project, span: Span) -> types.Location:
         return types.Location(self.uri(written(project, span).file), self.range(project, span))

@@ -16,7 +16,7 @@ def test_a_chunk_is_judged_inside_its_entries(editor):
     assert editor.places(each["location"] for each in error["relatedInformation"]) == [
         'a.frag:4:#include "fbm.glsl"'
     ]
-    assert error["codeDescription"]["href"].endswith("/diagnostics.md")
+    assert error["codeDescription"]["href"].endswith("/diagnostics.md#undeclared")
     editor.replace("fbm.glsl", "nois(", "noise(")
     assert editor.problems() == []
 

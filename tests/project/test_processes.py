@@ -5,11 +5,11 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 from support.project import fragment
+from support.waiting import until
 
 # Kills itself as it is about to rename, or to write, its nth file in a folder.
 DYING_BUILD = """
@@ -97,11 +97,8 @@ def test_no_worker_outlives_its_build(project, tmp_path, how):
         start_new_session=True,
     )
     try:
-        deadline = time.monotonic() + 60
-        while not started.exists():
-            assert build.poll() is None, build.stderr.read()
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+        until(lambda: started.exists() or build.poll() is not None)
+        assert started.exists(), build.stderr.read()
         build.kill() if how == "kill" else os.killpg(build.pid, signal.SIGINT)
         # The workers share the build's stderr, so it closes only when they have all ended.
         message = build.communicate(timeout=25)[1]

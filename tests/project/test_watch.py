@@ -20,7 +20,8 @@ class Watch:
     def __init__(self, project, process):
         self.project, self.process, self._lines = project, process, queue.Queue()
         lines = itertools.chain(process.stderr, [None])
-        threading.Thread(target=lambda: [*map(self._lines.put, lines)], daemon=True).start()
+        self.reader = threading.Thread(target=lambda: [*map(self._lines.put, lines)], daemon=True)
+        self.reader.start()
 
     def says(self, text):
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -39,12 +40,13 @@ class Watch:
 @pytest.fixture
 def watch(sky):
     with sky.start("build", "--watch", stderr=subprocess.PIPE, text=True) as process:
+        watch = Watch(sky, process)
         try:
-            watch = Watch(sky, process)
             watch.says("Watching for changes")
             yield watch
         finally:
             process.kill()
+            watch.reader.join(PATIENCE_SECONDS)  # Before its pipe is closed.
 
 
 def test_edits_errors_and_ctrl_c(sky, watch):

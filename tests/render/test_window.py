@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import subprocess
-import time
 
 import pytest
 from PIL import Image, ImageGrab
@@ -13,17 +12,10 @@ from support import sketches
 from support.needs import need_program
 from support.pictures import read_image
 from support.project import fragment
+from support.waiting import until
 
 PAINTED = fragment('#include "colour.glsl"\nconst float BLUE = 0.0;', "colour(), BLUE, 1.0")
 CHUNK = "vec2 colour() {{ return vec2({}); }}\n"
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.03)
-    return result
 
 
 class Preview:

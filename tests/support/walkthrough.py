@@ -2,13 +2,14 @@
 
 | Block | Is |
 |---|---|
-| `sh` | Run line by line. A server is opened in the browser, and then stopped. |
+| `sh` | Run line by line. A server's page or a window must draw something, and is then closed. |
 | `console` | Run, and each command's output must hold the lines below that command. |
 | `diff` | Applied, until the prose says "Undo that". |
 | One whose first line is a comment with a file's name | Written to that file |
 | A GitHub workflow | Written, and its steps are run in a fresh clone, without glslpack. |
 """
 
+import contextlib
 import io
 import os
 import re
@@ -16,16 +17,18 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
+from PIL import Image, ImageGrab, ImageStat
+
 from support.needs import need_program
-from support.pictures import read_image
 from support.release import commit_all
+from support.waiting import until
 
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$|(Undo that)", re.MULTILINE | re.DOTALL)
 _FILE_NAME = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
 _SERVER = re.compile(r"glslpack serve|npm run dev")
+_URL = r"http://\S+"
 _VENV_BIN = Path(sys.executable).parent
 _TIMEOUT = 600
 
@@ -73,32 +76,30 @@ class Shell:
         assert process.returncode == status, f"{command}\n{output}"
         return output
 
-    def serve(self, command, browser):
-        """Starts a server, and checks that its page draws something."""
+    @contextlib.contextmanager
+    def running(self, command, ready):
+        """Starts a command, yields the match of `ready` in its output, and stops the command."""
         with self._start(command) as process:
             try:
-                addresses = (re.search(r"http://\S+", line) for line in process.stdout)
-                address = next(filter(None, addresses), None)
-                assert address, f"{command} printed no address"
-                with browser.new_page() as page:
-                    page.goto(address[0])
-                    deadline = time.monotonic() + _TIMEOUT / 5
-                    while not is_drawn(io.BytesIO(page.locator("canvas").first.screenshot())):
-                        assert time.monotonic() < deadline, f"{command} drew nothing"
+                matches = (re.search(ready, line) for line in process.stdout)
+                match = next(filter(None, matches), None)
+                assert match, f"{command} did not start"
+                yield match[0]
             finally:
                 os.killpg(process.pid, signal.SIGTERM)
 
 
 def is_drawn(picture):
-    return read_image(picture).std(axis=(0, 1)).max() > 5
+    return max(ImageStat.Stat(picture.convert("RGB")).stddev) > 5
 
 
 class Walkthrough:
     """A reader with a terminal in `folder`. `clone` is glslpack's repository, with its release."""
 
-    def __init__(self, scratch, folder, clone, browser):
+    def __init__(self, scratch, folder, clone, browser, display):
         self.shell = Shell(scratch / "home", folder, clone)
-        self._scratch, self._clone, self._browser = scratch, clone, browser
+        self._scratch, self._clone = scratch, clone
+        self._browser, self._display = browser, display
         self._before_diff = {}
 
     def follow(self, page):
@@ -123,7 +124,14 @@ class Walkthrough:
 
     def _run(self, command):
         if _SERVER.match(command):
-            self.shell.serve(command, self._browser)
+            with self.shell.running(command, _URL) as url, self._browser.new_page() as page:
+                page.goto(url)
+                canvas = page.locator("canvas").first
+                until(lambda: is_drawn(Image.open(io.BytesIO(canvas.screenshot()))))
+        elif command.startswith("glslpack preview"):
+            on_screen = f"DISPLAY={self._display} WAYLAND_DISPLAY= XDG_SESSION_TYPE=x11 {command}"
+            with self.shell.running(on_screen, "Esc quit"):
+                until(lambda: is_drawn(ImageGrab.grab(xdisplay=self._display)))
         elif not command.endswith("scripts/release.sh"):  # `clone` has run it, for all the tests.
             self.shell.run(command)
 

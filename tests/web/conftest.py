@@ -69,12 +69,6 @@ class Server:
         )
         return status, json.loads(body)
 
-    def wait_until(self, is_true):
-        deadline = time.monotonic() + PATIENCE
-        while not is_true():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-
     def stop(self):
         """As with Ctrl+C. Returns the rest of what it printed."""
         self.process.send_signal(signal.SIGINT)

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from support.project import fragment
+from support.waiting import until
 
 FILES = {
     "shaders/a.frag": fragment("const float A = 1.0;\nuniform sampler2D photo;", "A"),
@@ -92,10 +93,10 @@ def test_an_entry_that_loses_its_main_stays_with_an_error(project, serve):
     project.write(
         {"shaders/a.glsl": fragment().replace("main", "mian"), "shaders/c.frag": fragment()}
     )
-    server.wait_until(lambda: "c.frag" in server.state()["listed"])
+    until(lambda: "c.frag" in server.state()["listed"])
     assert [each["code"] for each in server.view("a.glsl")["diagnostics"]] == ["missing-main"]
     project.write({"shaders/b.frag": '#include "a.glsl"\nvoid main() { mian(); }\n'})
-    server.wait_until(lambda: "a.glsl" not in server.state()["listed"])
+    until(lambda: "a.glsl" not in server.state()["listed"])
 
 
 def test_a_texture_matters_only_to_the_entries_that_read_it(project, serve):
