@@ -76,7 +76,9 @@ class Remedies:
         for name in self._shared_names(trial)[:_MAX_NAMES]:
             before, guess = guess, self._name(guess, name)
             helped.update(*(jobs for want, jobs in guess.wants.items() if want not in before.wants))
-        is_proved = helped and 2 * len(helped.difference(guess.failing)) >= len(helped)
+        mended = len(helped.difference(guess.failing))
+        # Among many unrelated errors, a few shaders will lack the same name by chance.
+        is_proved = mended and 2 * mended >= len(helped) and 4 * mended >= len(trial.failing)
         return replace(guess, is_guess=True) if is_proved else trial
 
     def _are_many(self, jobs: Iterable[Job]) -> bool:

@@ -86,6 +86,7 @@ def _one_error(trial: ConfigTrial, before: Verdicts) -> Diagnostic:
         notes=tuple(notes),
         help=f"if your code does supply that, add to {config}:{lines}",
         entry=name,
+        other_entries=tuple(other for other, _ in rest),
         related=tuple(Related(error.message, error.span) for _, error in rest if error.span),
     )
 

@@ -185,3 +185,15 @@ def test_desktop_drivers_take_a_stray_semicolon(project, host, severity):
     project.write({"a.frag": "#version 330\n" * (host == "raw") + main})
     report = checked(project, "a.frag", "--host", host)
     assert [said["severity"] for said in report["diagnostics"]] == [severity]
+
+
+def test_the_one_error_names_every_entry(project):
+    project.write(three(fragment("", "tint")))
+    (error,) = project.diagnostics("check", ".")
+    assert [error["entry"], *error["other_entries"]] == ["a/x.frag", "a/y.frag", "a/z.frag"]
+
+
+def test_a_name_that_few_of_many_failing_shaders_lack_is_no_shared_cause(project):
+    others = {f"a/{n}.frag": fragment("", f"own{n}") for n in range(10)}
+    project.write(three(fragment("", "tint")) | others)
+    assert [error["code"] for error in project.diagnostics("check", ".")] == ["undeclared"] * 13
