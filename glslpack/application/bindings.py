@@ -39,9 +39,9 @@ class BindingFinder:
     """Finds the `Inputs` of the programs in one trace, by the hosts' binding rules."""
 
     def __init__(
-        self, trace: Trace, seam_of: Callable[[str], InputRules], loader: TextLoader
+        self, trace: Trace, rules_of: Callable[[str], InputRules], loader: TextLoader
     ) -> None:
-        self._trace, self._seam_of, self._loader = trace, seam_of, loader
+        self._trace, self._rules_of, self._loader = trace, rules_of, loader
         self._calls: dict[str, list[ForeignCall]] = {}
         for call in trace.calls:
             self._calls.setdefault(call.name, []).append(call)
@@ -49,44 +49,44 @@ class BindingFinder:
     def inputs(self, handover: Handover) -> Inputs:
         if not (handover.call or handover.program):
             return Inputs()
-        seam = self._seam_of(handover.host or handover.rule_host)
+        rules = self._rules_of(handover.host or handover.rule_host)
         if not (own := handover.call):
             # The values' types depend on the library that takes the object, which is not known.
-            untyped = (b._replace(type="") for b in self._of_object(handover.program, seam))
+            untyped = (b._replace(type="") for b in self._of_object(handover.program, rules))
             return Inputs(_merged(untyped))
         meshes = [
             c.arguments.fields
-            for c in self._named(seam.meshes)
+            for c in self._named(rules.meshes)
             if _is_one_of(c.arguments.fields.get("1"), [own.result])
         ]
         shapes = [leaf for fields in meshes for leaf in records_in(fields.get("0"))]
         objects = [handover.program or own.result, *shapes]
-        found = list(self._of_object(own.patched, seam)) if own.patched else []
+        found = list(self._of_object(own.patched, rules)) if own.patched else []
         whole = None
-        for rule in seam.bindings.values():
+        for rule in rules.bindings.values():
             given = (
                 c for c in self._named(rule.calls) if _is_one_of(slots_of(c)(rule.program), objects)
             )
             for call in given if rule.program else [own] * (own.name in rule.calls):
                 table = slots_of(call)(rule.table) if rule.table else None
-                reader = UniformValueReader(seam, rule.color_names, self._loader)
+                reader = UniformValueReader(rules, rule.color_names, self._loader)
                 if rule.table:
                     found += _of_table(table, rule, reader)
                 else:
                     found += self._of_call(call, rule, reader)
                 if rule.sets_all and isinstance(table, Record) and not table.is_open:
                     whole = rule
-        kinds = (seam.geometries.get(shape.made_by.name) for shape in shapes if shape.made_by)
+        kinds = (rules.geometries.get(shape.made_by.name) for shape in shapes if shape.made_by)
         return Inputs(_merged(found), whole, next(filter(None, kinds), ""))
 
     def _named(self, names: Iterable[str]) -> Iterator[ForeignCall]:
         return (call for name in names for call in self._calls.get(name, ()))
 
-    def _of_object(self, shader: Record | None, seam: InputRules) -> Iterator[Binding]:
+    def _of_object(self, shader: Record | None, rules: InputRules) -> Iterator[Binding]:
         """The uniforms of an object with shaders."""
-        for rule in (rule for rule in seam.bindings.values() if not rule.calls):
+        for rule in (rule for rule in rules.bindings.values() if not rule.calls):
             table = slots_in({"this": shader})(rule.table)
-            reader = UniformValueReader(seam, rule.color_names, self._loader)
+            reader = UniformValueReader(rules, rule.color_names, self._loader)
             yield from _of_table(table, rule, reader)
 
     def _of_call(

@@ -118,7 +118,7 @@ def findings(
 
 
 def _templates(trace: Trace, sources: Iterable[EmbeddedSource]) -> dict[StringLiteral, Template]:
-    readings = (reading for source in sources for reading in (source, *source.alternatives))
+    readings = (reading for source in sources for reading in (source, *source.other_readings))
     used = {region.literal for reading in readings for region in reading.regions}
     written = (pair for module in trace.modules.values() for pair in module.glsl.items())
     return {literal: template for literal, template in written if literal in used}

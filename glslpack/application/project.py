@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
-from glslpack.source.code_files import split_alternative, split_string_name
+from glslpack.source.code_files import split_reading, split_string_name
 from glslpack.source.files import Source
 from glslpack.source.folders import is_shader_name
 from glslpack.source.graph import IncludeGraph, defines_entry_point
@@ -93,10 +93,10 @@ class Application:
         return self.read(loaders).sought if loaders else {}
 
     def source(self, path: str) -> "EmbeddedSource | None":
-        """Returns the string at a path such as `/a/b.js#fragSrc`, or at an `alternative_path`."""
-        string, reading = split_alternative(path)
+        """Returns the string at a path such as `/a/b.js#fragSrc`, or at a `reading_path`."""
+        string, reading = split_reading(path)
         if reading:
-            others = first.alternatives if (first := self.source(string)) else ()
+            others = first.other_readings if (first := self.source(string)) else ()
             if reading <= len(others):
                 self._sources[path] = replace(others[reading - 1], path=path)
             return self._sources.get(path)

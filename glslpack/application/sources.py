@@ -103,7 +103,7 @@ def _source(
     is_plain = is_own and site not in edited and not (others or first.unknown or first.doubt)
     is_plain = is_plain and not any(isinstance(r.literal, HostLiteral) for r in first.regions)
     is_plain = is_plain and any(t.site == site and t.known == first.value for t in trace.texts)
-    return replace(first, alternatives=tuple(others), expression=site if is_plain else None)
+    return replace(first, other_readings=tuple(others), expression=site if is_plain else None)
 
 
 def _doubt(text: FilledText, trace: Trace, is_filled_in: bool) -> str:

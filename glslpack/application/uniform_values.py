@@ -32,9 +32,9 @@ class UniformValueReader:
     """Reads the values of uniforms, knowing one host's classes for vectors and colours."""
 
     def __init__(
-        self, seam: InputRules, color_names: Mapping[str, str], loader: TextLoader
+        self, rules: InputRules, color_names: Mapping[str, str], loader: TextLoader
     ) -> None:
-        self._seam, self._color_names, self._loader = seam, color_names, loader
+        self._rules, self._color_names, self._loader = rules, color_names, loader
         self._parts = 0
 
     def type_of(self, value: Value) -> str:
@@ -47,7 +47,7 @@ class UniformValueReader:
             return f"[{len(value.values)}]" if is_flat and value.values else ""
         if not (isinstance(value, Record) and (made := value.made_by)):
             return ""
-        if (kind := self._seam.value_types.get(made.name, "")) == "color":
+        if (kind := self._rules.value_types.get(made.name, "")) == "color":
             return "vec3"
         return "sampler2D" if any(self._path(v, made) for v in _arguments(made)) else kind
 
@@ -79,15 +79,15 @@ class UniformValueReader:
             return ",".join(texts) if all(texts) else ""
         if not (isinstance(value, Record) and (made := value.made_by)):
             return ""
-        if made.name in self._seam.value_methods:
+        if made.name in self._rules.value_methods:
             return self._method(made, depth)
         return self._made(made.name, _arguments(made), depth)
 
     def _made(self, name: str, given: Sequence[Value], depth: int) -> str:
         """Returns the text of the vector, matrix or colour that a constructor makes."""
-        kind, numbers = self._seam.value_types.get(name, ""), _numbers(given)
-        defaults = self._seam.value_defaults.get(name, ())
-        if name in self._seam.byte_colors:
+        kind, numbers = self._rules.value_types.get(name, ""), _numbers(given)
+        defaults = self._rules.value_defaults.get(name, ())
+        if name in self._rules.byte_colors:
             return _byte_color(given)
         if kind.startswith("mat"):
             return "" if given else f"{kind}(1)"
@@ -112,7 +112,7 @@ class UniformValueReader:
 
     def _method(self, call: ForeignCall, depth: int) -> str:
         """Returns the text of the value that a method such as `normalize` gives."""
-        action, given = self._seam.value_methods[call.name], _arguments(call)
+        action, given = self._rules.value_methods[call.name], _arguments(call)
         if action == "set":
             owner = _unwrapped(call.owner)
             made = owner.made_by if isinstance(owner, Record) else None
@@ -154,7 +154,7 @@ class UniformValueReader:
         """Whether a value is a width and a height, such as the window's."""
         made = value.made_by if isinstance(value, Record) else None
         given = [*map(_unwrapped, value.values)] if isinstance(value, Items) else []
-        if made and self._seam.value_types.get(made.name) == "vec2":
+        if made and self._rules.value_types.get(made.name) == "vec2":
             given = _arguments(made)
         names = [name_of(part) for part in given]
         if len(names) != 2 or not _WIDTH.fullmatch(names[0]):
@@ -172,7 +172,9 @@ class UniformValueReader:
             path = self._path(source, made)
             if found := (path, ()) if path else self._picture(source, depth + 1):
                 pairs = (f"{k} {_word(v)}" for h in holders for k, v in h.fields.items())
-                settings = (self._seam.picture_settings.get(key, ()) for key in (made.name, *pairs))
+                settings = (
+                    self._rules.picture_settings.get(key, ()) for key in (made.name, *pairs)
+                )
                 return found[0], (*found[1], *(word for words in settings for word in words))
         return None
 

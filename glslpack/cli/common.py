@@ -130,7 +130,7 @@ optimise_options = bundled(
         Section.SIZE,
         "--freeze/--no-freeze",
         default=None,
-        help="Resolve every #if now. For hosts that add no #define at run time.",
+        help="Promise that your code defines no macro at run time, so #ifs can be resolved.",
     ),
     option(
         Section.SIZE,

@@ -81,5 +81,5 @@ def _changed_sources(
 
 
 def _tokens(source: EmbeddedSource) -> tuple[tuple[str, ...], ...]:
-    readings = (source, *source.alternatives)
+    readings = (source, *source.other_readings)
     return tuple(tuple(TOKEN.findall(blank_comments(reading.text))) for reading in readings)

@@ -15,9 +15,9 @@ from glslpack.options import Job
 from glslpack.output.results import Stages
 from glslpack.project.session import Session
 from glslpack.source.code_files import (
-    alternative_path,
     is_code_file,
     is_string_name,
+    reading_path,
     split_string_name,
 )
 from glslpack.source.embedded import EmbeddedSource
@@ -101,12 +101,12 @@ class ApplicationCode:
     def readings(self, stages: Stages) -> Iterator[Stages]:
         """A program, then the same for each other outcome of the conditions in its strings."""
         strings = self._sources(job.path for job in stages if job.is_string)
-        counts = {string.path: len(string.alternatives) for string in strings}
+        counts = {string.path: len(string.other_readings) for string in strings}
 
         def read(job: Job, number: int) -> Job:
             has_reading = number <= counts.get(job.path, 0)
-            path = alternative_path(job.path, number) if has_reading else job.path
-            return replace(job, path=path, program_key=alternative_path(job.program_key, number))
+            path = reading_path(job.path, number) if has_reading else job.path
+            return replace(job, path=path, program_key=reading_path(job.program_key, number))
 
         yield stages
         for number in range(1, max(counts.values(), default=0) + 1):
@@ -149,7 +149,7 @@ class ApplicationCode:
         """
         jobs = () if isinstance(key, str) else key
         paths = filter(is_string_name, [key] if isinstance(key, str) else [j.path for j in key])
-        readings = [r for source in self._sources(paths) for r in (source, *source.alternatives)]
+        readings = [r for source in self._sources(paths) for r in (source, *source.other_readings)]
         bindings = (binding for job in jobs[-1:] if job.use for binding in job.use.bindings)
         binders = sorted({place.file for binding in bindings for place in binding.places})
         texts = [file.text for reading in readings for file in reading.files]

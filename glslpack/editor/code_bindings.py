@@ -12,7 +12,7 @@ from glslpack.editor.index import ShaderIndex
 from glslpack.editor.names import occurrence_at, occurrences
 from glslpack.editor.places import cursors_at
 from glslpack.editor.project import Project
-from glslpack.source.code_files import is_code_file, split_alternative
+from glslpack.source.code_files import is_code_file, split_reading
 
 Meanings = Sequence[tuple[ShaderIndex, Definition]]
 """The definitions that a name stands for, each with its shader."""
@@ -26,7 +26,7 @@ def binding_places(uses: Iterable[Use], name: str) -> set[Span]:
 def uses_with(uses: Iterable[Use], meanings: Meanings) -> list[Use]:
     """The uses that have one of these shaders as a stage."""
     # A string's other readings have its use.
-    paths = {split_alternative(index.shader.job.path)[0] for index, _ in meanings}
+    paths = {split_reading(index.shader.job.path)[0] for index, _ in meanings}
     return [use for use in uses if any(path in paths for _, path in use.stages)]
 
 

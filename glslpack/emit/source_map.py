@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from glslpack.emit.javascript import url_path
+from glslpack.source.encoding import utf16_length
 from glslpack.syntax.origins import LineIndex
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def map_file(data: Mapping[str, Any], file: str, relative_to_map: Callable[[str]
 
 
 def _utf16_column(line: str, column: int) -> int:
-    return column if line.isascii() else len(line[:column].encode("utf-16-le", "resegment")) // 2
+    return column if line.isascii() else utf16_length(line[:column])
 
 
 def _vlq(number: int) -> str:

@@ -22,7 +22,7 @@ def run(request_text: str) -> str:
     flags = (argument for argument in arguments if argument.startswith("--"))
     for word in (*arguments[:1], *flags):
         if word in _PYTHON_ONLY:
-            return _refuse(f"{word} needs the Python package")
+            return _refuse(word)
     try:
         main(arguments, prog_name="glslpack")
     except SystemExit as exit:
@@ -30,8 +30,9 @@ def run(request_text: str) -> str:
     return "0"
 
 
-def _refuse(message: str) -> str:
+def _refuse(word: str) -> str:
     commands = "check, build, format, inspect, explain, init and import"
-    diagnostics = missing_extra(f"{message}; npx has {commands}", "preview").diagnostics
+    message = f"{word} needs the Python package; npx has {commands}"
+    diagnostics = missing_extra(message, "lsp" if word == "lsp" else "preview").diagnostics
     show_diagnostics(diagnostics)
     return json.dumps(exit_status(diagnostics))

@@ -7,7 +7,7 @@ from glslpack.emit.source_map import source_map
 from glslpack.link.bundle import Bundle
 from glslpack.npm.problems import Json
 from glslpack.source.embedded import EmbeddedSource
-from glslpack.source.encoding import line_starts
+from glslpack.source.encoding import line_starts, utf16_length
 from glslpack.source.files import Source
 from glslpack.syntax.origins import Extent
 
@@ -55,4 +55,4 @@ def _utf16_offset(file: Source, offset: int, code: str) -> int:
     line, column = file.line_index.position(offset)
     starts = line_starts(code, after_bom=True)
     before = code[: starts[line - 1] + column - 1]
-    return len(before.encode("utf-16-le", "surrogatepass")) // 2
+    return utf16_length(before)

@@ -11,7 +11,7 @@ from glslpack.hosts.tables import DEFAULT_HOST
 from glslpack.link.host_faults import unwritten_overrides
 from glslpack.link.overrides import combine_overrides, parse_overrides
 from glslpack.npm.dependencies import code_dependencies, file_dependencies, shader_dependencies
-from glslpack.npm.problems import LINK_CODES, SEAM_CODES, Json, as_warnings, problems
+from glslpack.npm.problems import BINDING_CODES, LINK_CODES, Json, as_warnings, problems
 from glslpack.npm.project import BundlerProject, Plan, respond
 from glslpack.npm.uses import compile_once, uses_digest
 from glslpack.options import Job, Options
@@ -114,7 +114,7 @@ def _faults(
             for diagnostic in stage.diagnostics:
                 if partners and diagnostic.code in LINK_CODES:
                     links.setdefault(partners, []).append(diagnostic)
-                elif stage.job.path == path or diagnostic.code in SEAM_CODES:
+                elif stage.job.path == path or diagnostic.code in BINDING_CODES:
                     faults.append(diagnostic)
     return faults, links
 

@@ -13,7 +13,7 @@ from glslpack.diagnostics import Code, Diagnostic
 from glslpack.link.bundle import Bundle
 from glslpack.npm.edits import fits
 from glslpack.npm.importers import unread_importer
-from glslpack.npm.problems import LINK_CODES, SEAM_CODES, as_warnings
+from glslpack.npm.problems import BINDING_CODES, LINK_CODES, as_warnings
 from glslpack.npm.project import BundlerProject
 from glslpack.options import Job
 from glslpack.pipeline import Shader
@@ -238,7 +238,7 @@ def _as_written(job: Job) -> Job:
 
 def _faults(stage: Shader) -> list[Diagnostic]:
     """A stage's diagnostics, less those of a file that its import reports."""
-    shared = LINK_CODES | SEAM_CODES
+    shared = LINK_CODES | BINDING_CODES
     return [d for d in stage.diagnostics if stage.job.is_string or d.code in shared]
 
 

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 LINK_CODES = frozenset({Code.LINK, Code.GUESSED_LINK, Code.UNUSED_MISMATCH})
 """The codes of what is wrong between the stages of a program."""
-SEAM_CODES = frozenset({Code.UNKNOWN_BINDING, Code.BINDING_TYPE, Code.UNSET_UNIFORM})
+BINDING_CODES = frozenset({Code.UNKNOWN_BINDING, Code.BINDING_TYPE, Code.UNSET_UNIFORM})
 """The codes of what is wrong between a program and the application's code."""
 
 

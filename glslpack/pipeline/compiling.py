@@ -31,7 +31,7 @@ def compile_jobs(
 ) -> list[Shader]:
     """Compiles a batch. `compiler` is the path of the program that makes SPIR-V.
 
-    `chooser` is a validator for when `validator` is None. It only picks among the alternative texts
+    `chooser` is a validator for when `validator` is None. It only picks among the readings
     of strings. Raises GlslpackError only if the compiler or the validator does not work.
     """
     # Compiling to SPIR-V is validating, so that cannot be left out.
@@ -58,11 +58,11 @@ class _Pipeline:
         programs = [link_program(g, self._resolver, self._neighbours) for g in groups.values()]
         if self._reports:
             pairs = zip(programs, self._validate(programs), strict=True)
-            programs = [self._best_alternative(*pair)[1] for pair in pairs]
+            programs = [self._best_reading(*pair)[1] for pair in pairs]
             programs = [self._lint(program) for program in programs]
         elif self._validator:
             programs = [
-                self._best_alternative(p, *self._validate([p]))[0] if _count_alternatives(p) else p
+                self._best_reading(p, *self._validate([p]))[0] if _count_other_readings(p) else p
                 for p in programs
             ]
         by_key = dict(zip(groups, map(iter, programs), strict=True))
@@ -103,23 +103,23 @@ class _Pipeline:
 
         return without_uncertain_errors(shader, self._resolver)
 
-    def _best_alternative(self, linked: _Program, validated: _Program) -> tuple[_Program, _Program]:
+    def _best_reading(self, linked: _Program, validated: _Program) -> tuple[_Program, _Program]:
         """The program with those texts of its strings that rank best: linked, and validated."""
         errors, unchecked = _rank(validated)
         if not (errors or unchecked):
             return linked, validated
         jobs = [shader.job for shader in linked]
         others = [
-            link_program(jobs, self._resolver, self._neighbours, alternative)
-            for alternative in range(1, _count_alternatives(linked) + 1)
+            link_program(jobs, self._resolver, self._neighbours, reading)
+            for reading in range(1, _count_other_readings(linked) + 1)
             # A text that cannot be checked is better only than one with errors.
-            if errors or self._can_be_checked(jobs, alternative)
+            if errors or self._can_be_checked(jobs, reading)
         ]
         pairs = zip(others, self._validate(others), strict=True) if others else ()
         return min([(linked, validated), *pairs], key=lambda pair: _rank(pair[1]))
 
-    def _can_be_checked(self, jobs: Sequence[Job], alternative: int) -> bool:
-        sources = (read_job(job, self._resolver, alternative) for job in jobs if job.is_string)
+    def _can_be_checked(self, jobs: Sequence[Job], reading: int) -> bool:
+        sources = (read_job(job, self._resolver, reading) for job in jobs if job.is_string)
         return not any(s and s.doubt and s.unknown for s in map(as_embedded, sources))
 
     def _lint(self, program: _Program) -> _Program:
@@ -150,10 +150,10 @@ def _rank(program: _Program) -> tuple[int, int]:
     return errors, sum(bool(shader.unchecked) for shader in program)
 
 
-def _count_alternatives(program: _Program) -> int:
-    """The most alternative texts that any of a program's strings has."""
+def _count_other_readings(program: _Program) -> int:
+    """The most readings beyond the first that any of a program's strings has."""
     sources = (shader.linked.entry.source for shader in program if not shader.job.is_written)
-    return max((len(s.alternatives) for s in map(as_embedded, sources) if s), default=0)
+    return max((len(s.other_readings) for s in map(as_embedded, sources) if s), default=0)
 
 
 def _not_validated(shader: Shader) -> list[Diagnostic]:

@@ -30,14 +30,14 @@ if TYPE_CHECKING:
 
 
 def link_program(
-    jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours, alternative: int = 0
+    jobs: Sequence[Job], resolver: IncludeResolver, neighbours: Neighbours, reading: int = 0
 ) -> list[Shader]:
-    """The shaders of one program, in the order of its jobs. See `read_job` for `alternative`."""
+    """The shaders of one program, in the order of its jobs. See `read_job` for `reading`."""
     shaders: dict[Job, Shader] = {}
     loaded_jobs = []
     for job in jobs:
         try:
-            source = read_job(job, resolver, alternative)
+            source = read_job(job, resolver, reading)
         except GlslpackError as error:
             shaders[job] = _empty_shader(job).with_diagnostics(error.diagnostics)
             continue
@@ -63,10 +63,10 @@ def link_program(
     return [shaders[job] for job in jobs]
 
 
-def read_job(job: Job, resolver: IncludeResolver, alternative: int = 0) -> Source:
+def read_job(job: Job, resolver: IncludeResolver, reading: int = 0) -> Source:
     """A job's source. Raises GlslpackError.
 
-    A string's text may depend on conditions in the application. `alternative` counts its other
+    A string's text may depend on conditions in the application. `reading` counts its other
     texts from 1; a source that has too few gives its first text.
     """
     if isinstance(job.text, Source):
@@ -74,9 +74,9 @@ def read_job(job: Job, resolver: IncludeResolver, alternative: int = 0) -> Sourc
     if job.text is not None:
         return source_from_text(job.name, job.path, job.text)
     source = resolver.read(job.path, job.name)
-    string = as_embedded(source) if alternative else None
-    if string and alternative <= len(string.alternatives):
-        return string.alternatives[alternative - 1]
+    string = as_embedded(source) if reading else None
+    if string and reading <= len(string.other_readings):
+        return string.other_readings[reading - 1]
     return source
 
 

@@ -39,13 +39,13 @@ def is_string_name(path: str) -> bool:
     return bool(split_string_name(path)[1])
 
 
-def alternative_path(path: str, number: int) -> str:
-    """The path of one of a string's `alternatives`, counted from 1, such as `a.js#frag~2`."""
+def reading_path(path: str, number: int) -> str:
+    """The path of one of a string's `other_readings`, counted from 1, such as `a.js#frag~2`."""
     return f"{path}~{number}"
 
 
-def split_alternative(path: str) -> tuple[str, int]:
-    """Splits an `alternative_path` into the string's path and the number. Other paths have 0."""
+def split_reading(path: str) -> tuple[str, int]:
+    """Splits a `reading_path` into the string's path and the number. Other paths have 0."""
     string, _, number = path.rpartition("~")
     return (string, int(number)) if number.isdecimal() and is_string_name(string) else (path, 0)
 

@@ -63,10 +63,10 @@ class EmbeddedSource(Source):
     """
 
     regions: tuple[Region, ...] = ()
-    alternatives: tuple["EmbeddedSource", ...] = ()
+    other_readings: tuple["EmbeddedSource", ...] = ()
     """The texts under other outcomes of the application's conditions.
 
-    The stages of one program list their alternatives in the same order.
+    The stages of one program list their readings in the same order.
     """
     unknown: str = ""
     """Describes the part of the text that is not known, if any. `UNKNOWN_NAME` replaces it."""
@@ -83,7 +83,7 @@ class EmbeddedSource(Source):
     @property
     def why_it_varies(self) -> str:
         """The reason why the text is known only at run time; empty if it is fixed."""
-        if self.unknown or not self.alternatives:
+        if self.unknown or not self.other_readings:
             return self.unknown
         return "its text depends on a condition that is decided when the code runs"
 

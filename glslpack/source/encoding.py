@@ -100,3 +100,8 @@ def _file_error(
 
 def _line_of_undecoded(text: str) -> int:
     return text.count("\n", 0, text.index(_UNDECODED)) + 1
+
+
+def utf16_length(text: str) -> int:
+    """The length that JavaScript gives a text. A byte that was not valid UTF-8 counts as one."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

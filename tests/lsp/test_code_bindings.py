@@ -1,4 +1,4 @@
-"""The editor across the seam between shader files and the code that uses them."""
+"""The editor, between shader files and the code that uses them."""
 
 import pytest
 
@@ -160,7 +160,7 @@ def test_another_program_must_not_get_the_value(project):
     assert "would give b.frag other uniforms" in refusal(editor)
 
 
-def test_definition_and_references_cross_the_seam(project):
+def test_definition_and_references_cross_into_the_code(project):
     editor = editing(project, {"tick.js": TICK, **SECOND})
     for name, place in (("main.js", "{ uT¦ime"), ("tick.js", ".uT¦ime")):
         declared = editor.places(editor.ask("definition", name, place))
