@@ -304,8 +304,8 @@ def failure(code: Code, message: str, help: str | None = None) -> GlslpackError:
 def missing_extra(message: str, extra: str) -> GlslpackError:
     """The error for a feature whose Python packages are an extra that was not installed."""
     help = (
-        f"install glslpack with its [{extra}] extra. In its checkout, run\n"
-        '  uv tool install --force ".[preview,lsp]"    (or pipx install, or pip install)'
+        f"install glslpack again with its [{extra}] extra, from its clone, wheel or git URL:\n"
+        f'  uv tool install --force "glslpack[{extra}] @ PATH_OR_URL"    (or pipx, or pip)'
     )
     return failure(Code.MISSING_PROGRAM, message, help)
 

@@ -26,6 +26,7 @@ from glslpack.application.values import (
     distribute,
     holds_shader,
     leaves,
+    literals_in,
     name_of,
     records_in,
     texts_in,
@@ -226,7 +227,19 @@ class Calls:
             return (self._loaded(callee.name, text, call),)
         if callee.name in _ELEMENT_GETTERS and isinstance(first, Text):
             return (self._script_tag(first, call),)
+        if callee.owner == "glslpack" and callee.name in ("bundle", "bundle_text"):
+            source = self._file_at(first, call) if callee.name == "bundle" else first
+            return self._bundled(source, call)
         return None
+
+    def _bundled(self, source: Value, call: Invocation) -> tuple[Value] | None:
+        """The result of glslpack's own API, if its `text` is the source as `check` bundles it."""
+        # The API adds code to a shader that has no #version, and may be given more folders.
+        is_versioned = isinstance(source, Text) and "#version" in strings.characters(source.pieces)
+        if not is_versioned or {"include_dirs", "folder"} & call.arguments.fields.keys():
+            return None
+        self._trace.bundled.update(literals_in(source))
+        return (Record({"text": source}, is_open=True),)
 
     def _loaded(self, function: str, text: Value, call: Invocation) -> Value:
         """Returns what a function that loads a file's text returns, and calls its callback."""

@@ -11,6 +11,7 @@ from glslpack.application.values import (
     Closure,
     Decisions,
     ForeignCall,
+    GlslLiteral,
     Record,
     Site,
     Text,
@@ -59,6 +60,8 @@ class Trace:
     replacements: list[ReplaceCall] = field(default_factory=list)
     sought: dict[str, set[str]] = field(default_factory=dict)
     """The texts that the code looks for in GLSL, by the real path of the file that holds it."""
+    bundled: set[GlslLiteral] = field(default_factory=set)
+    """The GLSL that the code passes through glslpack's own API."""
     irreplaceable: set[Site | None] = field(default_factory=set)
     """The expressions whose strings the code inspects, or that may differ from call to call."""
     calls: list[ForeignCall] = field(default_factory=list)

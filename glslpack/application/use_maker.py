@@ -75,6 +75,8 @@ class UseMaker:
         set_later = re.findall(rf"\.{key}(?:\.|\[\s*['\"])(\w+)", around) if key else []
         is_set_elsewhere = key and re.search(rf"\.{key}\b|\b{key}=\{{", around)
         has_unknown = any(text.has_unknown_macros for stage in stages for text in stage.texts)
+        # glslpack's API takes overrides, which may define any macro.
+        has_unknown |= any(stage.draft.main_literal in self._trace.bundled for stage in stages)
         has_file = any(stage.draft.is_file for stage in stages)
         return use._replace(
             host=handover.host,
@@ -105,6 +107,7 @@ class UseMaker:
         is_versioned = all("#version" in text for text in texts) or "precision" in "".join(texts)
         is_python = any(map(is_python_file, paths))
         site = handover.site if handover else None
+        literals = [stage.draft.main_literal for stage in stages]
         return Use(
             tuple((stage.draft.stage, stage.source.path) for stage in stages),
             tuple(paths),
@@ -112,7 +115,7 @@ class UseMaker:
             place=site and _callee_span(site),
             packages=tuple(sorted(set().union(*map(packages_of, modules)))),
             target="gl" if is_python and not is_versioned else "",
-            is_bundled=any(stage.draft.main_literal.is_bundled for stage in stages),
+            is_bundled=any(literal.is_bundled or literal in trace.bundled for literal in literals),
         )
 
 

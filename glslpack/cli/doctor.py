@@ -2,6 +2,7 @@
 
 import platform
 import sys
+import textwrap
 from functools import partial
 
 import click
@@ -34,5 +35,5 @@ def command(validator: str | None) -> None:
         except GlslpackError as error:
             status, problem = 3, error.diagnostics[0]
             click.echo(f"missing  {part:<10} {printable(problem.message)}")
-            click.echo(f"{'':20}needed for {needed_for}\n{'':20}help: {problem.help}")
+            click.echo(textwrap.indent(f"needed for {needed_for}\nhelp: {problem.help}", " " * 20))
     sys.exit(status)

@@ -53,7 +53,8 @@ def report_unset(reporter: Reporter, unset: UnsetInputs, entry: str | None = Non
         advice = f"Give a sampler a picture or another shader with --texture {setting}"
         reporter.message(f"Reading the test card{place}: {listed(unset.samplers)}. {advice}")
     if unset.attributes:
-        reporter.message(f"Attributes with seeded values{place}: {listed(unset.attributes)}")
+        advice = "Only those named like position, normal, tangent, uv or color come from the mesh"
+        reporter.message(f"Given random values{place}: {listed(unset.attributes)}. {advice}")
 
 
 def report_nan(reporter: Reporter, entry: str, renderer: Renderer) -> None:

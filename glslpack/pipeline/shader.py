@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
-from glslpack.hosts import Host
+from glslpack.hosts import DEFAULT_HOST, Host
 from glslpack.hosts.neighbours import TrackedLookups
 from glslpack.link.bundle import Bundle
 from glslpack.link.hosting import (
@@ -133,7 +133,8 @@ class Shader:
         """The host and target that were assumed, not stated, each with the reason."""
         target = (self.target or "").replace("webgl", "WebGL ").replace("vulkan", "Vulkan ")
         target = "desktop GLSL 1.10" if target == "gl" else target
-        reason = "" if self.has_host_from_code else self.host.reason
+        is_assumed = not (self.has_host_from_code or self.host.name == DEFAULT_HOST)
+        reason = self.host.reason if is_assumed else ""
         assumed = {self.host.title: reason, target: self.target_reason}
         return {what: why for what, why in assumed.items() if why}
 

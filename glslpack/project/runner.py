@@ -13,7 +13,7 @@ from glslpack.pipeline import Shader, compile_jobs
 from glslpack.project.workers import count_workers, run_batches
 from glslpack.source.include_syntax import lookup_target
 from glslpack.source.resolver import IncludeResolver
-from glslpack.syntax.language import DRAWING_STAGES
+from glslpack.syntax.language import DRAWING_STAGES, MESH_STAGES
 from glslpack.syntax.parser import lexer
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.targets import is_vulkan
@@ -135,7 +135,7 @@ def _includes(shader: Shader) -> Iterator[tuple[str, str]]:
 def _needs_partner(shader: Shader) -> bool:
     """Whether the shader has varyings, and its host no stage of its own to match them with."""
     stage = shader.linked.stage
-    if stage not in DRAWING_STAGES or (stage == "frag" and shader.host.inputs):
+    if stage not in (*DRAWING_STAGES, *MESH_STAGES) or (stage == "frag" and shader.host.inputs):
         return False
     words = ("varying", "in" if stage == "frag" else "out")
     unit = shader.linked.unit

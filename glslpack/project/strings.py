@@ -189,7 +189,10 @@ def _has_string(use: Use) -> bool:
 
 def no_strings(found: FoundStrings, inputs: Sequence[str]) -> GlslpackError:
     """The error for code files that hold no shader."""
-    help = "a shader is a string of GLSL with a main function; /* glsl */ before it marks one"
+    help = (
+        "a shader is a string of GLSL with a main function; /* glsl */ before it marks one\n"
+        "if the shaders are in files, name one of those, or their folder"
+    )
     if found.skipped:
         help = f"{found.skipped[0].file}: {found.skipped[0].reason}"
     elif found.chunks:

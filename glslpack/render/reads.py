@@ -1,5 +1,7 @@
 """What a compiled shader reads: its names, inputs and attributes."""
 
+import re
+
 from glslpack.pipeline import Shader
 from glslpack.render.meshes import Attribute
 from glslpack.semantics.builtins import builtin_type
@@ -18,6 +20,9 @@ def used_names(shader: Shader) -> frozenset[str]:
     )
 
 
+_ATTRIBUTE_PREFIX = re.compile(r"^(?:(?:a|v|in)(?=[A-Z_]))?(?:_?[vV]ertex(?=[A-Z_]))?")
+
+
 def read_inputs(shader: Shader) -> list[Variable]:
     """The inputs that some function mentions."""
     declarations = (item.declaration for item in shader.compiled.unit.items)
@@ -25,13 +30,19 @@ def read_inputs(shader: Shader) -> list[Variable]:
     return [var for var in shader.whole_interface.inputs if var.name in used or not var.name]
 
 
+def _stem(name: str) -> str:
+    """An attribute's name without what differs between styles: `aTexCoord0` gives `texcoord`."""
+    return _ATTRIBUTE_PREFIX.sub("", name).replace("_", "").lower().removesuffix("0")
+
+
 def read_attributes(vertex: Shader) -> tuple[Attribute, ...]:
     """The inputs that a vertex shader reads, each with the part of the mesh that it gets."""
     sources = {name: source for source, names in vertex.host.attributes.items() for name in names}
+    by_stem = {_stem(name): source for name, source in sources.items()}
     attributes = [
-        Attribute(variable.name, type, sources.get(variable.name, ""))
-        for variable in read_inputs(vertex)
-        if (type := builtin_type(variable.type)) and type.scalar and not variable.sizes
+        Attribute(var.name, type, sources.get(var.name) or by_stem.get(_stem(var.name), ""))
+        for var in read_inputs(vertex)
+        if (type := builtin_type(var.type)) and type.scalar and not var.sizes
     ]
     if all(attr.source != "position" for attr in attributes):
         # Whatever it is called, the first vector is most often the position.

@@ -1,6 +1,7 @@
 """Lists folders, and finds the shader files in them."""
 
 import contextlib
+import json
 import os
 from collections.abc import Callable, Iterator
 from typing import Literal
@@ -49,8 +50,10 @@ def walk(
                 on_error(error)
             continue
         kinds = [(child, _kind(child)) for child in children]
-        signs = (kind for child, kind in kinds if child.name in (OUTPUT_RECORD, "pyvenv.cfg"))
-        if parent != folder and (parent == output or any(kind != "folder" for kind in signs)):
+        signs = {child.name for child, kind in kinds if kind != "folder"}
+        has_record = OUTPUT_RECORD in signs
+        is_output = _has_outputs(parent, more_suffixes) if has_record else parent == output
+        if parent != folder and (is_output or "pyvenv.cfg" in signs):
             kinds = []
         if parent.count(os.sep) - folder.count(os.sep) != max_depth:
             below = (child for child, kind in reversed(kinds) if kind == "folder")
@@ -58,6 +61,19 @@ def walk(
             pending += [c.path for c in shown if not (c.is_symlink() or (prune and prune(c.path)))]
         files = (child for child, kind in kinds if kind == "file")
         yield parent, [file.path for file in files if is_shader_name(file.name, more_suffixes)]
+
+
+def _has_outputs(folder: str, more_suffixes: tuple[str, ...]) -> bool:
+    """Whether a folder's record lists files that could be taken for sources.
+
+    If it has only others, such as SPIR-V, the shaders beside those are the user's own.
+    """
+    try:
+        with open(os.path.join(folder, OUTPUT_RECORD), "rb") as file:
+            names = json.load(file)["outputs"]
+        return any(is_shader_name(name, more_suffixes) for name in names)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return True
 
 
 def _kind(child: os.DirEntry[str]) -> Literal["file", "folder", "other"]:

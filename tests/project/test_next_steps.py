@@ -99,3 +99,22 @@ def test_glslang_is_not_to_be_installed_twice(project):
     project.write({"a.frag": DESKTOP + "void main() { color = vec4(1.0); }\n"})
     (error,) = project.diagnostics("check", ".", "--validator", "builtin", status=3)
     assert error["notes"][-1] == "help: do not set the validator to 'builtin'"
+
+
+@pytest.mark.parametrize("config", ["", 'output = "shaders"'])
+def test_sources_beside_their_spirv_are_still_checked(project, config):
+    need_program("glslangValidator")
+    text = "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }\n"
+    project.write({"shaders/a.frag": text, "b.frag": text, "glslpack.toml": config})
+    project.run("build", "shaders", "-o", "shaders", "--emit", "spv")
+    project.write({"shaders/a.frag": text + "oops"})
+    assert [error["file"] for error in project.diagnostics("check", ".")] == ["shaders/a.frag"]
+
+
+def test_a_mesh_shader_without_a_partner_is_named(project):
+    need_program("glslangValidator")
+    head = "#version 450\n#extension GL_EXT_mesh_shader : require\n"
+    layout = "layout(triangles, max_vertices = 3, max_primitives = 1) out;\n"
+    body = "layout(location = 0) out vec2 uv[];\nvoid main() { uv[0] = vec2(0); }\n"
+    project.write({"a.mesh": head + layout + body})
+    assert "Did not link a.mesh" in project.run("check", ".").stderr

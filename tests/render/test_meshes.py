@@ -116,7 +116,19 @@ def test_other_attributes_are_seeded_and_named(project):
     first = rendered(project, files, "--size=32")
     assert first[12:20, 12:20].std() > 10
     assert (first == rendered(project, files, "--size=32")).all()
-    assert "seeded values: aRandom, aKind" in project.run("render", "main.frag").stderr
+    assert "random values: aRandom, aKind" in project.run("render", "main.frag").stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["a_texture", "aTexCoord0", "in_texcoord_0", "aVertexTextureCoord", "vTexCoords", "UV"]
+)
+def test_an_attribute_is_known_in_any_style(project, name):
+    def picture(name):
+        files = program(MESH[0].replace("uv", name), MESH[1], f"vec3({name}, 0.0)")
+        return rendered(project, files, "--size=32")
+
+    assert (picture(name) == picture("uv")).all()
+    assert (picture(name) != picture("aRandom")).any()
 
 
 def test_either_stage_names_the_program_and_a_folder_draws_it_once(project):
