@@ -36,6 +36,18 @@ def unbundled_warnings(source: Source, macros: Iterable[str]) -> list[Diagnostic
     ]
 
 
+def unresolved_include(source: Source, reason: str) -> list[Diagnostic]:
+    """The warning for a file with includes that its host reads itself. `reason` says where."""
+    message, notes = "nothing resolves this include", (f"{reason}, which reads the file as it is",)
+    help = "run glslpack build, and load the bundle in place of this file"
+    return [
+        Inclusion(source).directive_diagnostic(
+            line, "", Code.NEEDS_BUNDLING, message, severity="warning", notes=notes, help=help
+        )
+        for line in filter(is_include, source.directives)
+    ][:1]
+
+
 def _has_byte_order_mark(path: str) -> bool:
     with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
         return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from glslpack.diagnostics import Code, Diagnostic, merge_repeats
 from glslpack.hosts import load_host
 from glslpack.link.overrides import Override, combine_overrides
-from glslpack.link.unbundled import unbundled_warnings
+from glslpack.link.unbundled import unbundled_warnings, unresolved_include
 from glslpack.options import Job
 from glslpack.output.results import Report, Result, Skipped
 from glslpack.project.libraries import folders_of, is_library
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.code_files import is_string_name
+from glslpack.source.files import Source
 from glslpack.validate.glslang import BUILTIN
 from glslpack.validate.policy import apply_policy
 
@@ -39,6 +40,7 @@ def with_further_checks(
     lone = _lone_stages(stages, report.failed)
     linked, diagnostics = _link_shared(session, lone, sound, report.failed)
     diagnostics += [fault for result in sound for fault in _unbundled(session, result)]
+    diagnostics += [fault for result in report.passed for fault in _fetched(session, result)]
     mains = [(result.job.name, result.mains) for result in stages]
     if passes := [job for result in sound for job in _other_passes(session, result)]:
         shaders, faults = session.compile(passes)
@@ -159,7 +161,20 @@ def _unbundled(session: "Session", result: Result) -> list[Diagnostic]:
     host = load_host(result.host, result.stage, options.hosts)
     if host.version or host.default_version or host.prefix:
         return []
-    kept = apply_policy(warnings, options.ignore, options.strict, [source])
+    return _heeded(warnings, job, source)
+
+
+def _fetched(session: "Session", result: Result) -> list[Diagnostic]:
+    """The warning for an entry that has to be bundled, but that its host is told to fetch."""
+    job = result.job
+    if not (job.use and job.use.is_fetched and len(result.sources) > 1):
+        return []
+    source = session.resolver.read(job.path, job.name)
+    return _heeded(unresolved_include(source, job.use.reason), job, source)
+
+
+def _heeded(warnings: Sequence[Diagnostic], job: Job, source: Source) -> list[Diagnostic]:
+    kept = apply_policy(warnings, job.options.ignore, job.options.strict, [source])
     return [replace(warning, entry=job.name) for warning in kept]
 
 

@@ -42,3 +42,14 @@ def test_a_repair_is_a_warning_of_check_alone(project, text, line):
 def test_what_compilers_take_or_must_be_bundled_anyway_is_none(project, text):
     project.write({"a.frag": text, "c.glsl": ""})
     assert project.diagnostics("check", status=0) == []
+
+
+def test_an_include_in_a_file_that_its_host_fetches(project):
+    sketch = 'function preload() { loadFilterShader("%sa.frag"); }'
+    shader = OLD.format('#include "k.glsl"')
+    project.write({"sketch.js": sketch % "", "a.frag": shader, "k.glsl": "float k;\n"})
+    (warning,) = project.diagnostics("check", ".", status=0)
+    assert (warning["code"], warning["file"], warning["line"]) == ("needs-bundling", "a.frag", 2)
+    project.run("build", ".", "--strict")
+    project.write({"sketch.js": sketch % "dist/"})
+    assert project.diagnostics("check", ".", "dist", status=0) == []
