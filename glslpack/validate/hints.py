@@ -150,8 +150,9 @@ def _with_undeclared_help(
     near = None if error.help else _close_match(name, use, compiled)
     help = error.help or "declare it, or include the chunk that does"
     help = f"did you mean '{near}'?" if near else help
-    may_be_injected = name.isupper() or host.name != DEFAULT_HOST
-    if may_be_injected and (not (near and is_typo(name, near)) or error.code in host.notes):
+    # Any loader may define a macro. Other names are injected mostly where there is a host.
+    may_be_macro = name.isupper() and not (near and is_typo(name, near))
+    if may_be_macro or (host.name != DEFAULT_HOST and (not near or error.code in host.notes)):
         help += "\n" + injection_help(path, _setting_that_declares(name, use, compiled))
     if near and (span := error.span) and not error.fix:
         is_spelt = (error.source_line or "")[span.column - 1 : span.end_column - 1] == name

@@ -51,7 +51,7 @@ def test_the_command_formats_files_and_strings(web):
 def test_the_command_reports_errors_and_says_what_it_cannot_do(web):
     web.write({"é a.frag": fragment(value="oops")})
     assert "é a.frag:5:28: error" in web.node(COMMAND, "check", status=1).stderr
-    assert "drawing needs the Python package" in web.node(COMMAND, "preview", status=3).stderr
+    assert "preview needs the Python package" in web.node(COMMAND, "preview", status=3).stderr
 
 
 def test_the_cache_spares_the_engine_until_something_changes(web):
