@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from glslpack.application import strings
+from glslpack.application.bundles import NO_OUTPUT, OutputFolder
 from glslpack.application.values import FileLiteral, GlslLiteral, HostLiteral, Site, Text, Value
 from glslpack.diagnostics import GlslpackError
 from glslpack.hosts import Host, load_host
@@ -26,8 +27,15 @@ _MAX_PATH = 1000
 class TextLoader:
     """Makes `Text` values of files. Each file has one literal, however often it is loaded."""
 
-    def __init__(self, resolver: IncludeResolver, hosts: UserHosts, entry_points: frozenset[str]):
+    def __init__(
+        self,
+        resolver: IncludeResolver,
+        hosts: UserHosts,
+        entry_points: frozenset[str],
+        output: OutputFolder = NO_OUTPUT,
+    ) -> None:
         self._resolver, self._user_hosts, self._entry_points = resolver, hosts, entry_points
+        self._output = output
         self._literals: dict[str, GlslLiteral] = {}
         self._hosts: dict[tuple[str, str], Host] = {}
         self._tables = {rule.chunks: (host, rule) for host, rule in all_uses(hosts) if rule.chunks}
@@ -50,11 +58,11 @@ class TextLoader:
         return _text_of(self._literals[path], site)
 
     def file_at(self, address: Value, site: Site) -> Text | None:
-        """The text of the shader file that a string names, in the code at `site`."""
-        path = self.locate(address, site.file.path)
+        """The text of the shader file that a string names or, if that is a bundle, of its entry."""
+        path = self.locate(address, site.file.path, self._output)
         return self.file(path, site) if path and is_shader_name(os.path.basename(path)) else None
 
-    def locate(self, address: Value, code: str) -> str | None:
+    def locate(self, address: Value, code: str, output: OutputFolder = NO_OUTPUT) -> str | None:
         """The real path of the file that a path or a URL names, if the string's end is known.
 
         Its base depends on the page or the working folder, so the nearest folder above `code` that
@@ -68,7 +76,7 @@ class TextLoader:
         if not is_whole_name or "://" in known or len(known) > _MAX_PATH:
             return None
         candidates = self._candidates(known.partition("/")[2] if gap else known, code)
-        return next(map(os.path.realpath, filter(self._resolver.files.is_file, candidates)), None)
+        return output.first_file(candidates, self._resolver.files.is_file)
 
     def _candidates(self, relative: str, code: str) -> Iterator[str]:
         own, root = os.path.dirname(code), self._resolver.root

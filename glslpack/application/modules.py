@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from glslpack.application.bundles import NO_OUTPUT, OutputFolder
 from glslpack.application.literals import LiteralReader
 from glslpack.application.recognition import may_have_shaders
 from glslpack.application.search import CodeSearch
@@ -22,9 +23,14 @@ class ModuleLoader:
     """Resolves and translates the application's own modules. Those of packages are never read."""
 
     def __init__(
-        self, resolver: IncludeResolver, search: CodeSearch, entry_points: frozenset[str]
+        self,
+        resolver: IncludeResolver,
+        search: CodeSearch,
+        entry_points: frozenset[str],
+        output: OutputFolder = NO_OUTPUT,
     ) -> None:
         self._resolver, self._search, self._entry_points = resolver, search, entry_points
+        self._output = output
         self.files = resolver.files
         self._modules: dict[str, Module] = {}
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
@@ -83,7 +89,7 @@ class ModuleLoader:
         named = (
             p for p in map(os.path.normpath, candidates) if is_code_file(p) or is_shader_name(p)
         )
-        return next(map(os.path.realpath, filter(self.files.is_file, named)), None)
+        return self._output.first_file(named, self.files.is_file)
 
     def _script_candidates(self, name: str, importer: str, is_address: bool) -> Iterator[str]:
         folder = os.path.dirname(importer)

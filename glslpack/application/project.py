@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from glslpack.application.bundles import OutputFolder
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
@@ -30,12 +31,16 @@ class Application:
     """Finds the shaders in a project's code. It caches, so tell it what changes with `forget`."""
 
     def __init__(
-        self, resolver: IncludeResolver, output: str, hosts: UserHosts, entry_points: frozenset[str]
+        self,
+        resolver: IncludeResolver,
+        output: OutputFolder,
+        hosts: UserHosts,
+        entry_points: frozenset[str],
     ) -> None:
-        """`output` is the real path of the output folder."""
         self._resolver, self._hosts, self._entry_points = resolver, hosts, entry_points
         self._arguments = resolver, output, hosts, entry_points
-        self.search = CodeSearch(resolver.files, resolver.root, output)
+        self._output = output
+        self.search = CodeSearch(resolver.files, resolver.root, output.path)
         self._findings: dict[frozenset[str], Findings] = {}
         self._fingerprints: dict[str, object] = {}
         """The `_fingerprint` of each shader file that the code loads."""
@@ -54,7 +59,7 @@ class Application:
     def _loader(self) -> "ModuleLoader":
         from glslpack.application.modules import ModuleLoader
 
-        return ModuleLoader(self._resolver, self.search, self._entry_points)
+        return ModuleLoader(self._resolver, self.search, self._entry_points, self._output)
 
     @cached_property
     def _importers(self) -> "ImporterFinder":
@@ -128,7 +133,7 @@ class Application:
         for path in filter(self.search.is_too_large, paths):
             trace.unfinished[path] = f"it is larger than the limit of {MAX_CODE_BYTES // 2**10} KiB"
         roots = self._importers.with_users(paths.difference(trace.unfinished), trace.table_names)
-        texts = TextLoader(self._resolver, self._hosts, self._entry_points)
+        texts = TextLoader(self._resolver, self._hosts, self._entry_points, self._output)
         trace_files(roots, self._loader, texts, all_uses(self._hosts), trace)
         found = findings(trace, self._hosts, texts, self._entry_points)
         self._sources |= found.sources

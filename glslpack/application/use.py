@@ -51,8 +51,8 @@ class Use(NamedTuple):
     target: str = ""
     is_bundled: bool = False
     """Whether a tool resolves the includes of its strings before the host gets them."""
-    is_fetched: bool = False
-    """Whether the host reads the files itself, from their paths, so nothing bundles them."""
+    fetched: tuple[str, ...] = ()
+    """The files that the host reads itself, from their paths, so that nothing bundles them."""
 
     # What the application adds.
     headers: tuple[tuple[str, str, str], ...] = ()

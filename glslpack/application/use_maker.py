@@ -81,7 +81,7 @@ class UseMaker:
         return use._replace(
             host=handover.host,
             reason=handover.reason,
-            is_fetched=handover.rule.takes_paths,
+            fetched=handover.fetched,
             target=handover.rule.target or use.target,
             features=tuple(handover.features),
             absent_features=tuple(_absent_features(handover, around)),

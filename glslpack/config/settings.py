@@ -140,6 +140,11 @@ class Settings:
         """The real path of each file or folder, or of the folder in which a glob starts."""
         return [self.real(split_string_name(self.split_glob(path)[0])[0]) for path in paths]
 
+    def folders(self, paths: tuple[str, ...]) -> list[str]:
+        """The `starts` of some inputs, with a file's folder in place of the file."""
+        starts = self.starts(paths)
+        return [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
+
     @property
     def default_inputs(self) -> tuple[str, ...]:
         """The config's entries; else the folder shaders/ if there is one; else the root."""
@@ -196,8 +201,7 @@ class Settings:
 
     def new_resolver(self, files: FileStore | None = None) -> IncludeResolver:
         """An include resolver that may reach into the folders of the inputs."""
-        starts = self.starts((*self.inputs, *self.entries))
-        folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in starts]
+        folders = self.folders((*self.inputs, *self.entries))
         files = files or FileStore(self.base)
         tools = ConfigAliases(files, self.real_root)
         return IncludeResolver(self.root, self.include_dirs, folders, files, self.aliases, tools)

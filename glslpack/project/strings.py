@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from glslpack.application.bundles import OutputFolder
 from glslpack.application.project import Application
 from glslpack.application.use import Use
 from glslpack.config.globs import matches
@@ -19,7 +20,7 @@ from glslpack.source.code_files import (
     is_string_name,
     split_string_name,
 )
-from glslpack.source.file_paths import relative_path
+from glslpack.source.file_paths import is_within, relative_path
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.cached import cached_property
 
@@ -46,9 +47,8 @@ class StringFinder:
 
     def __init__(self, settings: Settings, resolver: IncludeResolver) -> None:
         self._settings, self._files = settings, resolver.files
-        output = settings.real_output
         self.application = Application(
-            resolver, output, settings.options.hosts, settings.entry_points
+            resolver, _output_folder(settings), settings.options.hosts, settings.entry_points
         )
         self._files.embedded = self.application.source
 
@@ -181,6 +181,15 @@ class StringFinder:
     def is_inlined(self) -> bool:
         """Whether a bundler puts bundles in the place of strings."""
         return self._settings.inline or self.application.is_inlined
+
+
+def _output_folder(settings: Settings) -> OutputFolder:
+    """Where bundles come from. If the command is about bundles, they stand for themselves."""
+    output, named = settings.real_output, settings.folders(settings.inputs)
+    if any(is_within(folder, output) for folder in named):
+        return OutputFolder(output)
+    folders = [*settings.folders(settings.default_inputs), *named, settings.real_root]
+    return OutputFolder(output, tuple(dict.fromkeys(folders)))
 
 
 def _has_string(use: Use) -> bool:
