@@ -58,8 +58,6 @@ class Handover(NamedTuple):
     features: Sequence[str] = ()
     declared: Sequence[tuple[str, str]] = ()
     """The name and the declaration of each uniform that the host may add."""
-    fetched: tuple[str, ...] = ()
-    """The real paths of the files that the host is told to read."""
 
     @property
     def reason(self) -> str:
@@ -151,10 +149,7 @@ def _by_rule(
     is_met = all(_is_constant(slots(slot), name) for slot, name in rule.when.items())
     if not (is_met and (stages or call.patched) and _fits(call, rule, stages)):
         return None
-    fetched = []
     if rule.takes_paths:
-        addresses = (address for _, value in stages for address in leaves(value))
-        fetched = [loader.locate(address, call.site.file.path) for address in addresses]
         load = functools.partial(loader.file_at, site=call.site)
         stages = [(stage, distribute(load, value)) for stage, value in stages]
     if rule.skips_blank_line:
@@ -180,7 +175,6 @@ def _by_rule(
         macros=rule.macros.get(call.name, {}),
         features=[name for name, slot in rule.features.items() if truth(slots(slot)) is not False],
         declared=list(_declared(rule, trace)) if rule.declares else [],
-        fetched=tuple(filter(None, fetched)),
     )
 
 

@@ -1,11 +1,18 @@
 """Reads the text that the application loads: its shader files, and the chunks of its host."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from glslpack.application import strings
-from glslpack.application.bundles import NO_OUTPUT, OutputFolder
-from glslpack.application.values import FileLiteral, GlslLiteral, HostLiteral, Site, Text, Value
+from glslpack.application.values import (
+    BundleLiteral,
+    FileLiteral,
+    GlslLiteral,
+    HostLiteral,
+    Site,
+    Text,
+    Value,
+)
 from glslpack.diagnostics import GlslpackError
 from glslpack.hosts import Host, load_host
 from glslpack.hosts.tables import UserHosts, all_uses
@@ -18,6 +25,9 @@ from glslpack.source.graph import defines_entry_point
 from glslpack.source.resolver import IncludeResolver
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".avif")
+
+EntryOf = Callable[[str], str | None]
+"""Gives the real path of the entry of the bundle at a path, and None for any other path."""
 
 # Servers and bundlers serve these folders as the root.
 _SERVED = ("", "public", "static")
@@ -32,10 +42,10 @@ class TextLoader:
         resolver: IncludeResolver,
         hosts: UserHosts,
         entry_points: frozenset[str],
-        output: OutputFolder = NO_OUTPUT,
+        entry_of: EntryOf = lambda _: None,
     ) -> None:
         self._resolver, self._user_hosts, self._entry_points = resolver, hosts, entry_points
-        self._output = output
+        self._entry_of = entry_of
         self._literals: dict[str, GlslLiteral] = {}
         self._hosts: dict[tuple[str, str], Host] = {}
         self._tables = {rule.chunks: (host, rule) for host, rule in all_uses(hosts) if rule.chunks}
@@ -43,30 +53,31 @@ class TextLoader:
     @property
     def paths(self) -> list[str]:
         """The shader files that have been loaded."""
-        return list(self._literals)
+        return list(dict.fromkeys(literal.file.path for literal in self._literals.values()))
 
     def file(self, path: str, site: Site | None = None) -> Text | None:
-        """The text of the shader file at a real path, with its includes as they are written."""
+        """The unexpanded text of the shader file at a real path or, for a bundle, of its entry."""
         if path not in self._literals:
+            entry = self._entry_of(path)
             try:
-                file = self._resolver.read(path)
+                file = self._resolver.read(entry or path)
             except GlslpackError:
                 return None
             if is_script(file.text):
                 return None
-            self._literals[path] = self._whole_file(FileLiteral, file)
+            self._literals[path] = self._whole_file(BundleLiteral if entry else FileLiteral, file)
         return _text_of(self._literals[path], site)
 
     def file_at(self, address: Value, site: Site) -> Text | None:
-        """The text of the shader file that a string names or, if that is a bundle, of its entry."""
-        path = self.locate(address, site.file.path, self._output)
+        """The text of the shader file that a string names, in the code at `site`."""
+        path = self.locate(address, site.file.path)
         return self.file(path, site) if path and is_shader_name(os.path.basename(path)) else None
 
-    def locate(self, address: Value, code: str, output: OutputFolder = NO_OUTPUT) -> str | None:
+    def locate(self, address: Value, code: str) -> str | None:
         """The real path of the file that a path or a URL names, if the string's end is known.
 
-        Its base depends on the page or the working folder, so the nearest folder above `code` that
-        has the file is taken.
+        Its base depends on the page or the working folder. So the nearest folder that has the file
+        is taken: above `code`, or else above the code in which the string is written.
         """
         if not isinstance(address, Text) or strings.open_condition(address):
             return None
@@ -75,8 +86,11 @@ class TextLoader:
         is_whole_name = not gap or "/" in known or start.endswith("/")
         if not is_whole_name or "://" in known or len(known) > _MAX_PATH:
             return None
-        candidates = self._candidates(known.partition("/")[2] if gap else known, code)
-        return output.first_file(candidates, self._resolver.files.is_file)
+        relative = known.partition("/")[2] if gap else known
+        starts = dict.fromkeys([code, *(literal.file.path for literal in address.literals)])
+        paths = (path for start in starts for path in self._candidates(relative, start))
+        found = (p for p in paths if self._entry_of(p) or self._resolver.files.is_file(p))
+        return next(map(os.path.realpath, found), None)
 
     def _candidates(self, relative: str, code: str) -> Iterator[str]:
         own, root = os.path.dirname(code), self._resolver.root

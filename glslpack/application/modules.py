@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from glslpack.application.bundles import NO_OUTPUT, OutputFolder
 from glslpack.application.literals import LiteralReader
+from glslpack.application.loading import EntryOf
 from glslpack.application.recognition import may_have_shaders
 from glslpack.application.search import CodeSearch
 from glslpack.application.terms import Module
@@ -27,10 +27,10 @@ class ModuleLoader:
         resolver: IncludeResolver,
         search: CodeSearch,
         entry_points: frozenset[str],
-        output: OutputFolder = NO_OUTPUT,
+        entry_of: EntryOf = lambda _: None,
     ) -> None:
         self._resolver, self._search, self._entry_points = resolver, search, entry_points
-        self._output = output
+        self._entry_of = entry_of
         self.files = resolver.files
         self._modules: dict[str, Module] = {}
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
@@ -89,7 +89,8 @@ class ModuleLoader:
         named = (
             p for p in map(os.path.normpath, candidates) if is_code_file(p) or is_shader_name(p)
         )
-        return self._output.first_file(named, self.files.is_file)
+        found = (path for path in named if self._entry_of(path) or self.files.is_file(path))
+        return next(map(os.path.realpath, found), None)
 
     def _script_candidates(self, name: str, importer: str, is_address: bool) -> Iterator[str]:
         folder = os.path.dirname(importer)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from glslpack.application.bundles import OutputFolder
 from glslpack.application.search import MAX_CODE_BYTES, CodeSearch
 from glslpack.application.use import Use
 from glslpack.hosts.tables import UserHosts, all_uses
@@ -20,6 +19,7 @@ from glslpack.syntax.cached import cached_property
 if TYPE_CHECKING:
     from glslpack.application.findings import Findings
     from glslpack.application.importers import ImporterFinder
+    from glslpack.application.loading import EntryOf
     from glslpack.application.modules import ModuleLoader
     from glslpack.application.trace import Trace
     from glslpack.source.embedded import EmbeddedSource
@@ -33,15 +33,17 @@ class Application:
     def __init__(
         self,
         resolver: IncludeResolver,
-        output: OutputFolder,
+        output: str,
         hosts: UserHosts,
         entry_points: frozenset[str],
+        entry_of: "EntryOf",
     ) -> None:
+        """`output` is the real path of the output folder."""
         self._resolver, self._hosts, self._entry_points = resolver, hosts, entry_points
-        self._arguments = resolver, output, hosts, entry_points
-        self._output = output
-        self.search = CodeSearch(resolver.files, resolver.root, output.path)
-        self._findings: dict[frozenset[str], Findings] = {}
+        self._arguments = resolver, output, hosts, entry_points, entry_of
+        self.entry_of = entry_of
+        self.search = CodeSearch(resolver.files, resolver.root, output)
+        self._findings: dict[tuple[frozenset[str], bool], Findings] = {}
         self._fingerprints: dict[str, object] = {}
         """The `_fingerprint` of each shader file that the code loads."""
         self._spliced: set[str] = set()
@@ -59,7 +61,7 @@ class Application:
     def _loader(self) -> "ModuleLoader":
         from glslpack.application.modules import ModuleLoader
 
-        return ModuleLoader(self._resolver, self.search, self._entry_points, self._output)
+        return ModuleLoader(self._resolver, self.search, self._entry_points, self.entry_of)
 
     @cached_property
     def _importers(self) -> "ImporterFinder":
@@ -111,19 +113,22 @@ class Application:
             self.read([file])
         return self._sources.get(path)
 
-    def read(self, paths: Sequence[str]) -> "Findings":
-        """Returns the shaders and uses in these code files and in the files that import them."""
+    def read(self, paths: Sequence[str], *, for_bundles: bool = False) -> "Findings":
+        """Returns the shaders and uses in these code files and in the files that import them.
+
+        A bundle that the code loads stands for its entry, unless it is read `for_bundles`.
+        """
         edited = self._edited.intersection(self._fingerprints)
         if any(self._fingerprints[path] != self._fingerprint(path) for path in edited):
             self._findings.clear()
             self._fingerprints.clear()
         self._edited.clear()
-        if (key := frozenset(paths)) not in self._findings:
-            self._findings[key] = self._read(key)
+        if (key := (frozenset(paths), for_bundles)) not in self._findings:
+            self._findings[key] = self._read(*key)
         self._sources |= self._findings[key].sources
         return self._findings[key]
 
-    def _read(self, paths: frozenset[str]) -> "Findings":
+    def _read(self, paths: frozenset[str], for_bundles: bool) -> "Findings":
         from glslpack.application.findings import findings
         from glslpack.application.loading import TextLoader
         from glslpack.application.trace import Trace
@@ -133,7 +138,8 @@ class Application:
         for path in filter(self.search.is_too_large, paths):
             trace.unfinished[path] = f"it is larger than the limit of {MAX_CODE_BYTES // 2**10} KiB"
         roots = self._importers.with_users(paths.difference(trace.unfinished), trace.table_names)
-        texts = TextLoader(self._resolver, self._hosts, self._entry_points, self._output)
+        entry_of = (lambda _: None) if for_bundles else self.entry_of
+        texts = TextLoader(self._resolver, self._hosts, self._entry_points, entry_of)
         trace_files(roots, self._loader, texts, all_uses(self._hosts), trace)
         found = findings(trace, self._hosts, texts, self._entry_points)
         self._sources |= found.sources

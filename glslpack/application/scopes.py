@@ -38,6 +38,8 @@ class Scope:
     variables: "dict[str, Value | Import]" = field(default_factory=dict)
     page: Module | None = None
     """For a module, the page that loads it."""
+    globals: "Scope | None" = None
+    """For a module, the variables of that page's classic scripts."""
 
     def inner(self, depth: int, *, is_function: bool) -> "Scope":
         return Scope(self.module, self, depth, is_function, page=self.page)
@@ -53,7 +55,7 @@ class Scope:
         """The nearest scope that has a variable."""
         scope: Scope | None = self
         while scope and name not in scope.variables:
-            scope = scope.parent
+            scope = scope.parent or scope.globals
         return scope
 
     @property

@@ -117,9 +117,7 @@ class CodeSearch:
 
     def is_foreign(self, path: str) -> bool:
         """Whether an imported file counts as a library's, and so is not read."""
-        folders = relative_path(os.path.dirname(path), self._root).lower().split("/")
-        is_vendored = not FOREIGN_FOLDERS.isdisjoint(folders)
-        return is_vendored or self.is_built(path) or self.is_too_large(path)
+        return is_vendored(path, self._root) or self.is_built(path) or self.is_too_large(path)
 
     def is_too_large(self, path: str) -> bool:
         return len(self.text(path)) > MAX_CODE_BYTES
@@ -148,6 +146,12 @@ class CodeSearch:
             if os.path.exists(os.path.join(folder, ".git")):
                 break
         return False
+
+
+def is_vendored(path: str, root: str) -> bool:
+    """Whether the way from a project's root to a file leads through a folder of others' code."""
+    folders = relative_path(os.path.dirname(path), root).lower().split("/")
+    return not FOREIGN_FOLDERS.isdisjoint(folders)
 
 
 def is_project(folder: str) -> bool:

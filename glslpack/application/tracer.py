@@ -59,7 +59,7 @@ class _Tracer:
         self._exporting: set[tuple[Scope, str]] = set()
 
     def run_file(self, path: str, page: Scope | None = None) -> Scope | None:
-        """Evaluates a file's own statements. A classic script gets the variables of its `page`."""
+        """Evaluates a file's own statements. A classic script shares its `page`'s variables."""
         with self._budget(path):
             module = self._trace.modules[path] = self._loader.load(path)
             scope = self._scopes[path] = Scope(module, page=page.page if page else module)
@@ -68,6 +68,8 @@ class _Tracer:
                 self._trace.pages[path] = page.page
             if page and page.module.scripts and module.is_classic:
                 scope.variables = page.variables
+            elif page and page.page and page.page.scripts:
+                scope.globals = self._scopes[page.page.file.path]
             exports = Record()
             common_js = Record({"exports": exports})
             scope.variables |= {"exports": exports, "module": common_js, _EXPORTS: common_js}

@@ -51,8 +51,10 @@ class Use(NamedTuple):
     target: str = ""
     is_bundled: bool = False
     """Whether a tool resolves the includes of its strings before the host gets them."""
-    fetched: tuple[str, ...] = ()
-    """The files that the host reads itself, from their paths, so that nothing bundles them."""
+    is_fetched: bool = False
+    """Whether the host reads the files itself, from their paths, so nothing bundles them."""
+    built: tuple[str, ...] = ()
+    """The files in `stages` of which the code loads the bundle, and not the source."""
 
     # What the application adds.
     headers: tuple[tuple[str, str, str], ...] = ()

@@ -13,7 +13,7 @@ from glslpack.application.recognition import registered_chunks
 from glslpack.application.terms import Module
 from glslpack.application.trace import Trace
 from glslpack.application.use import Use
-from glslpack.application.values import HostLiteral, Site
+from glslpack.application.values import BundleLiteral, HostLiteral, Site
 from glslpack.diagnostics import Span
 from glslpack.source.code_files import is_python_file
 from glslpack.source.files import Source
@@ -81,7 +81,7 @@ class UseMaker:
         return use._replace(
             host=handover.host,
             reason=handover.reason,
-            fetched=handover.fetched,
+            is_fetched=handover.rule.takes_paths,
             target=handover.rule.target or use.target,
             features=tuple(handover.features),
             absent_features=tuple(_absent_features(handover, around)),
@@ -117,6 +117,7 @@ class UseMaker:
             packages=tuple(sorted(set().union(*map(packages_of, modules)))),
             target="gl" if is_python and not is_versioned else "",
             is_bundled=any(literal.is_bundled or literal in trace.bundled for literal in literals),
+            built=tuple(each.file.path for each in literals if isinstance(each, BundleLiteral)),
         )
 
 

@@ -64,6 +64,10 @@ class FileLiteral(GlslLiteral):
     """The text of a shader file that the application loads."""
 
 
+class BundleLiteral(FileLiteral):
+    """The text of an entry, which stands for the bundle that the application loads."""
+
+
 class HostLiteral(GlslLiteral):
     """The text of one of a host's own chunks."""
 

@@ -64,6 +64,8 @@ class Settings:
     cache: bool = True
     inline: bool = False
     """Whether a bundler plugin puts the bundles of strings in their place."""
+    follows_bundles: bool = True
+    """Whether code that loads a bundle uses its entry. A bundler builds just what is imported."""
     base: str = "."
     """The folder that paths are read from and shown from. It is made a real path at once."""
 

@@ -96,7 +96,8 @@ class BundlerProject:
             settings = load_settings(project["base"], project["reach"], flags, project["table"])
             if project.get("keepsNames") and settings.options.mangle:
                 settings = replace(settings, options=replace(settings.options, mangle=False))
-            return replace(settings, aliases={**project["aliases"], **settings.aliases})
+            aliases = {**project["aliases"], **settings.aliases}
+            return replace(settings, aliases=aliases, follows_bundles=False)
 
         self.session = Session(read_settings)
         self._programs: dict[tuple[bool, tuple[Job, ...]], list[Shader]] = {}

@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from glslpack.output.disk import digest, read_if_file, with_lf
 from glslpack.source.file_paths import ancestors, relative_path
 from glslpack.source.folders import OUTPUT_RECORD
+from glslpack.syntax.memos import memo
 
 RECORD_VERSION = 1
 
@@ -29,10 +30,16 @@ class RecordedFile(NamedTuple):
         return data is not None and (digest(data) in hashes or digest(with_lf(data)) in hashes)
 
 
-def read_record(folder: str) -> dict[str, RecordedFile]:
+def read_record(folder: str) -> Mapping[str, RecordedFile]:
     """What glslpack wrote to a folder. A damaged record lists nothing."""
+    data = read_if_file(os.path.join(folder, OUTPUT_RECORD))
+    return _parsed(data) if data else {}
+
+
+@memo(4)
+def _parsed(record: bytes) -> Mapping[str, RecordedFile]:
     try:
-        outputs = json.loads(read_if_file(os.path.join(folder, OUTPUT_RECORD)) or b"")["outputs"]
+        outputs = json.loads(record)["outputs"]
         return {
             name: RecordedFile(
                 fields["entry"] and str(fields["entry"]),
@@ -68,5 +75,17 @@ def _fields(output: RecordedFile) -> dict[str, object]:
 
 def is_output(path: str) -> bool:
     """Whether a build wrote the file at this real path."""
-    folders = ancestors(os.path.dirname(path))
-    return any(relative_path(path, folder) in read_record(folder) for folder in folders)
+    return any(_listings(path))
+
+
+def recorded_entry(path: str) -> str | None:
+    """The path of the entry from which a build wrote the file at this real path, if one did."""
+    entries = (os.path.join(folder, file.entry) for folder, file in _listings(path) if file.entry)
+    return next(map(os.path.normpath, entries), None)
+
+
+def _listings(path: str) -> Iterator[tuple[str, RecordedFile]]:
+    """Each folder whose record lists the file at a real path, with what it says."""
+    for folder in ancestors(os.path.dirname(path)):
+        if (record := read_record(folder)) and (file := record.get(relative_path(path, folder))):
+            yield folder, file

@@ -167,7 +167,7 @@ def _unbundled(session: "Session", result: Result) -> list[Diagnostic]:
 def _fetched(session: "Session", result: Result) -> list[Diagnostic]:
     """The warning for an entry that has to be bundled, but that its host is told to fetch."""
     job = result.job
-    if not (job.use and job.path in job.use.fetched and len(result.sources) > 1):
+    if not (job.use and job.use.is_fetched) or job.path in job.use.built or len(result.sources) < 2:
         return []
     source = session.resolver.read(job.path, job.name)
     return _heeded(unresolved_include(source, job.use.reason), job, source)

@@ -20,7 +20,15 @@ def with_uses(
     """
     if not (loaders := strings.application.loaders_of(entry.path for entry in entries)):
         return list(entries)
-    found = strings.application.read(loaders)
+    bundles = {entry.path for entry in entries if strings.application.entry_of(entry.path)}
+    if bundles and (others := [entry for entry in entries if entry.path not in bundles]):
+        # Code that loads a bundle uses its entry too, so it is read once for each.
+        return [
+            entry
+            for part in (others, [entry for entry in entries if entry.path in bundles])
+            for entry in with_uses(part, strings, settings, with_partners=with_partners)
+        ]
+    found = strings.application.read(loaders, for_bundles=bool(bundles))
     by_path = {entry.path: entry for entry in entries}
     # What the config or a file itself says about a program goes before the code.
     explicit = {entry.path for entry in entries if is_explicit(entry.program)}

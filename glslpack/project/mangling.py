@@ -100,6 +100,8 @@ class Survey:
         for stage in self._stages:
             job = stage.shader.job
             is_raw = os.path.basename(job.path) in spelling.raw_files
+            # Code that loads only some stages from the output folder takes the rest as they are.
+            is_raw |= bool(job.use and job.use.built and job.path not in job.use.built)
             if job.path in built and not is_raw:
                 words.setdefault(job.path, set()).update(stage.roles.words, stage.interface)
             elif job.path in earlier and not self._settings.excludes(job.name):

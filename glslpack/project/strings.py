@@ -1,11 +1,11 @@
 """Finds the shaders in strings that a command is about."""
 
+import functools
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from glslpack.application.bundles import OutputFolder
 from glslpack.application.project import Application
 from glslpack.application.use import Use
 from glslpack.config.globs import matches
@@ -13,6 +13,7 @@ from glslpack.config.settings import Settings
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, close_match, failure, listed
 from glslpack.options import Job
 from glslpack.output.results import Skipped
+from glslpack.project.bundles import entry_of_bundle
 from glslpack.project.programs import Entry
 from glslpack.source.code_files import (
     UNREAD_LANGUAGES,
@@ -20,7 +21,7 @@ from glslpack.source.code_files import (
     is_string_name,
     split_string_name,
 )
-from glslpack.source.file_paths import is_within, relative_path
+from glslpack.source.file_paths import relative_path
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.cached import cached_property
 
@@ -47,8 +48,9 @@ class StringFinder:
 
     def __init__(self, settings: Settings, resolver: IncludeResolver) -> None:
         self._settings, self._files = settings, resolver.files
+        output, entry_of = settings.real_output, functools.partial(entry_of_bundle, settings)
         self.application = Application(
-            resolver, _output_folder(settings), settings.options.hosts, settings.entry_points
+            resolver, output, settings.options.hosts, settings.entry_points, entry_of
         )
         self._files.embedded = self.application.source
 
@@ -181,15 +183,6 @@ class StringFinder:
     def is_inlined(self) -> bool:
         """Whether a bundler puts bundles in the place of strings."""
         return self._settings.inline or self.application.is_inlined
-
-
-def _output_folder(settings: Settings) -> OutputFolder:
-    """Where bundles come from. If the command is about bundles, they stand for themselves."""
-    output, named = settings.real_output, settings.folders(settings.inputs)
-    if any(is_within(folder, output) for folder in named):
-        return OutputFolder(output)
-    folders = [*settings.folders(settings.default_inputs), *named, settings.real_root]
-    return OutputFolder(output, tuple(dict.fromkeys(folders)))
 
 
 def _has_string(use: Use) -> bool:

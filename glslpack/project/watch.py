@@ -84,7 +84,7 @@ def _code_files(settings: Settings, listed: Set[str]) -> Iterator[str]:
     """The code files to search for strings and their uses. `listed` has the shader files."""
     root, starts = settings.real_root, settings.starts(settings.inputs)
     if any(is_code_file(split_string_name(path)[0]) for path in settings.inputs):
-        folders = [start if os.path.isdir(start) else os.path.dirname(start) for start in starts]
+        folders = settings.folders(settings.inputs)
     elif any(split_stage(name)[1] or stage_words(name) for name in map(os.path.basename, listed)):
         return
     else:

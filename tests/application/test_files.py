@@ -46,6 +46,24 @@ def test_a_file_is_followed_from_where_it_is_loaded(project, name, code):
     assert uses(project) == [("glsl/one.glsl", "vert", "raw"), ("glsl/two.glsl", "frag", "raw")]
 
 
+LOADER = "async function get(url) { return (await fetch(url)).text(); }"
+LOADING = f"const a = await get('one.glsl'), b = await get('two.glsl'); {LINK}"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"lib/get.js": f"export {LOADER}", "glsl/a.js": f"import {{ get }} from '../lib/get.js'; {LOADING}"},
+        {"glsl/get.js": LOADER, "glsl/a.js": f"import 'twgl.js'; {LOADING}",
+         "glsl/index.html": '<script src="get.js"></script><script type="module" src="a.js"></script>'},
+    ],
+    ids=["in another folder", "among the page's globals"],
+)  # fmt: skip
+def test_a_file_is_followed_through_a_shared_loader(project, files):
+    project.write(files | FILES)
+    assert uses(project) == [("glsl/one.glsl", "vert", "raw"), ("glsl/two.glsl", "frag", "raw")]
+
+
 def test_p5_takes_paths(project):
     project.write(
         {"a.js": "function preload() { loadShader('glsl/one.glsl', 'glsl/two.glsl'); }", **FILES}

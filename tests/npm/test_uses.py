@@ -64,6 +64,22 @@ def test_each_bundler_gives_one_bundle_for_all_uses_and_warns_of_the_seam_once(w
             assert any(f"[{code}]" in each and place in each for each in warnings), (name, code)
 
 
+def test_an_imported_bundle_has_the_uses_itself(web):
+    code = IMPORTS.replace('* as THREE from "three"', '{ THREE } from "./three.js"')
+    code += "export { fragmentShader };\nexport function draw() {\n"
+    code += material("defines: { STEPS: 2 }") + material("defines: { STEPS: 4, RED: 1 }") + "}"
+    web.write({"three.js": "export const THREE = globalThis.three;", ".gitignore": "out"})
+    web.write({"a.vert": VERTEX, "b.frag": BRANCHES, "good.js": code.replace("./b.", "./dist/b.")})
+    web.run("build", "b.frag")
+    body = """
+        options = { minify: true, freeze: true };
+        await build("good.js");
+        return (await import("./out/good.js?" + name)).fragmentShader;
+    """
+    for name, text in web.script(with_each_bundler(body)).items():
+        assert "RED" in text and "BLUE" not in text, name
+
+
 def test_the_cache_follows_the_code_and_spares_the_engine_for_other_code(web):
     given = "defines: { STEPS: 2 }, uniforms: { uTime: { value: 0 } }"
     web.write({
