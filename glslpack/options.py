@@ -1,14 +1,16 @@
 """What the pipeline is asked to do."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from glslpack.application.use import Use
-from glslpack.diagnostics import DEFAULT_LINTS, Code, failure
+from glslpack.diagnostics import DEFAULT_LINTS, Code, Diagnostic, failure
 from glslpack.link.overrides import Override
 from glslpack.source.code_files import is_string_name
 from glslpack.source.files import Source
 from glslpack.syntax.language import split_stage
+from glslpack.validate.policy import apply_policy
 
 
 @dataclass(frozen=True)
@@ -120,3 +122,8 @@ class Job:
     @property
     def unoptimized(self) -> "Job":
         return replace(self, options=self.options.unoptimized, mangling=None)
+
+    def heeded(self, found: Iterable[Diagnostic], sources: Sequence[Source]) -> list[Diagnostic]:
+        """The diagnostics after `ignore` and `strict` are applied, labelled with the entry."""
+        kept = apply_policy(found, self.options.ignore, self.options.strict, sources)
+        return [replace(diagnostic, entry=self.name) for diagnostic in kept]

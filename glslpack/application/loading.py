@@ -34,6 +34,10 @@ _SERVED = ("", "public", "static")
 _MAX_PATH = 1000
 
 
+def no_entry(_path: str) -> None:
+    """The `EntryOf` under which every file stands for itself."""
+
+
 class TextLoader:
     """Makes `Text` values of files. Each file has one literal, however often it is loaded."""
 
@@ -42,7 +46,7 @@ class TextLoader:
         resolver: IncludeResolver,
         hosts: UserHosts,
         entry_points: frozenset[str],
-        entry_of: EntryOf = lambda _: None,
+        entry_of: EntryOf = no_entry,
     ) -> None:
         self._resolver, self._user_hosts, self._entry_points = resolver, hosts, entry_points
         self._entry_of = entry_of

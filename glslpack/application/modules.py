@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from glslpack.application.literals import LiteralReader
-from glslpack.application.loading import EntryOf
+from glslpack.application.loading import EntryOf, no_entry
 from glslpack.application.recognition import may_have_shaders
 from glslpack.application.search import CodeSearch
 from glslpack.application.terms import Module
@@ -27,7 +27,7 @@ class ModuleLoader:
         resolver: IncludeResolver,
         search: CodeSearch,
         entry_points: frozenset[str],
-        entry_of: EntryOf = lambda _: None,
+        entry_of: EntryOf = no_entry,
     ) -> None:
         self._resolver, self._search, self._entry_points = resolver, search, entry_points
         self._entry_of = entry_of

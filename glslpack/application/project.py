@@ -41,7 +41,7 @@ class Application:
         """`output` is the real path of the output folder."""
         self._resolver, self._hosts, self._entry_points = resolver, hosts, entry_points
         self._arguments = resolver, output, hosts, entry_points, entry_of
-        self.entry_of = entry_of
+        self._entry_of = entry_of
         self.search = CodeSearch(resolver.files, resolver.root, output)
         self._findings: dict[tuple[frozenset[str], bool], Findings] = {}
         self._fingerprints: dict[str, object] = {}
@@ -61,7 +61,7 @@ class Application:
     def _loader(self) -> "ModuleLoader":
         from glslpack.application.modules import ModuleLoader
 
-        return ModuleLoader(self._resolver, self.search, self._entry_points, self.entry_of)
+        return ModuleLoader(self._resolver, self.search, self._entry_points, self._entry_of)
 
     @cached_property
     def _importers(self) -> "ImporterFinder":
@@ -130,7 +130,7 @@ class Application:
 
     def _read(self, paths: frozenset[str], for_bundles: bool) -> "Findings":
         from glslpack.application.findings import findings
-        from glslpack.application.loading import TextLoader
+        from glslpack.application.loading import TextLoader, no_entry
         from glslpack.application.trace import Trace
         from glslpack.application.tracer import trace_files
 
@@ -138,7 +138,7 @@ class Application:
         for path in filter(self.search.is_too_large, paths):
             trace.unfinished[path] = f"it is larger than the limit of {MAX_CODE_BYTES // 2**10} KiB"
         roots = self._importers.with_users(paths.difference(trace.unfinished), trace.table_names)
-        entry_of = (lambda _: None) if for_bundles else self.entry_of
+        entry_of = no_entry if for_bundles else self._entry_of
         texts = TextLoader(self._resolver, self._hosts, self._entry_points, entry_of)
         trace_files(roots, self._loader, texts, all_uses(self._hosts), trace)
         found = findings(trace, self._hosts, texts, self._entry_points)

@@ -87,8 +87,8 @@ class Trace:
     def for_hosts(cls, hosts: UserHosts) -> "Trace":
         """Returns an empty trace that records what any host's rules name."""
         rules = all_uses(hosts)
-        host_rules = [load_input_rules(name, hosts) for name in dict(rules)]
-        bindings = [binding for rules in host_rules for binding in rules.bindings.values()]
+        inputs = [load_input_rules(name, hosts) for name in dict(rules)]
+        bindings = [binding for each in inputs for binding in each.bindings.values()]
         calls = [(*rule.calls, *rule.built_in) for _, rule in rules]
         calls += [(*rule.calls, *rule.setters) for rule in bindings]
         slots = [rule.hook for _, rule in rules] + [rule.table for rule in bindings if rule.inner]
@@ -97,7 +97,7 @@ class Trace:
             {rule.chunks for _, rule in rules if rule.chunks},
             {slot.rpartition(".")[2] for slot in slots if slot},
             {key for rule in bindings if rule.inner for key in re.split(r"[.|]", rule.table)},
-            {name: rules.mesh_properties for rules in host_rules for name in rules.meshes},
+            {name: each.mesh_properties for each in inputs for name in each.meshes},
             {rule.store: {} for _, rule in rules if rule.store},
         )
 

@@ -20,7 +20,6 @@ from glslpack.syntax.cached import cached_property
 from glslpack.syntax.parser import deep_recursion
 from glslpack.syntax.records import record
 from glslpack.validate.compiled import CompiledUnit, as_target_compiles
-from glslpack.validate.policy import apply_policy
 from glslpack.validate.targets import default_target, is_vulkan
 
 if TYPE_CHECKING:
@@ -173,12 +172,9 @@ class Shader:
         return [path for path in is_active if not is_active[path]]
 
     def heeded(self, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-        """The diagnostics after `ignore` and `strict` are applied, labelled with the entry."""
-        job = self.job
-        kept = apply_policy(
-            diagnostics, job.options.ignore, job.options.strict, self.with_common.sources
-        )
-        return [replace(d, entry=job.name, variant=job.variant) for d in kept]
+        """The diagnostics that its job heeds, labelled with the variant."""
+        kept = self.job.heeded(diagnostics, self.with_common.sources)
+        return [replace(diagnostic, variant=self.job.variant) for diagnostic in kept]
 
     def with_diagnostics(self, diagnostics: Sequence[Diagnostic]) -> "Shader":
         """A copy with these diagnostics added, after `ignore` and `strict` are applied."""

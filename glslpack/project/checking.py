@@ -16,9 +16,7 @@ from glslpack.project.libraries import folders_of, is_library
 from glslpack.project.programs import Entry
 from glslpack.project.shared_vertex import writes_inputs
 from glslpack.source.code_files import is_string_name
-from glslpack.source.files import Source
 from glslpack.validate.glslang import BUILTIN
-from glslpack.validate.policy import apply_policy
 
 if TYPE_CHECKING:
     from glslpack.pipeline import Shader
@@ -161,7 +159,7 @@ def _unbundled(session: "Session", result: Result) -> list[Diagnostic]:
     host = load_host(result.host, result.stage, options.hosts)
     if host.version or host.default_version or host.prefix:
         return []
-    return _heeded(warnings, job, source)
+    return job.heeded(warnings, [source])
 
 
 def _fetched(session: "Session", result: Result) -> list[Diagnostic]:
@@ -170,12 +168,7 @@ def _fetched(session: "Session", result: Result) -> list[Diagnostic]:
     if not (job.use and job.use.is_fetched) or job.path in job.use.built or len(result.sources) < 2:
         return []
     source = session.resolver.read(job.path, job.name)
-    return _heeded(unresolved_include(source, job.use.reason), job, source)
-
-
-def _heeded(warnings: Sequence[Diagnostic], job: Job, source: Source) -> list[Diagnostic]:
-    kept = apply_policy(warnings, job.options.ignore, job.options.strict, [source])
-    return [replace(warning, entry=job.name) for warning in kept]
+    return job.heeded(unresolved_include(source, job.use.reason), [source])
 
 
 def _passed_over(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from glslpack.application.use import Use
 from glslpack.config.settings import Settings
+from glslpack.project.bundles import bundles_among
 from glslpack.project.programs import Entry, by_program, is_explicit
 from glslpack.project.strings import StringFinder
 from glslpack.source.code_files import is_string_name
@@ -20,7 +21,7 @@ def with_uses(
     """
     if not (loaders := strings.application.loaders_of(entry.path for entry in entries)):
         return list(entries)
-    bundles = {entry.path for entry in entries if strings.application.entry_of(entry.path)}
+    bundles = bundles_among(settings, (entry.path for entry in entries))
     if bundles and (others := [entry for entry in entries if entry.path not in bundles]):
         # Code that loads a bundle uses its entry too, so it is read once for each.
         return [

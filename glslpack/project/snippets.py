@@ -1,7 +1,6 @@
 """Checks a file that no entry includes, for what is wrong wherever it is pasted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from glslpack.diagnostics import Code, Diagnostic, GlslpackError, has_errors
 from glslpack.link.includes import HostRules
@@ -14,7 +13,6 @@ from glslpack.source.embedded import EmbeddedSource
 from glslpack.source.packages import own_file_names
 from glslpack.source.resolver import IncludeResolver
 from glslpack.syntax.tokens import blank_comments
-from glslpack.validate.policy import apply_policy
 from glslpack.validate.snippets import snippet_errors, snippet_warnings
 
 # The entries nearest to a snippet show which GLSL it is for.
@@ -54,8 +52,7 @@ def check_snippet(
         diagnostics += snippet_errors(bundle, resolver, lambda: _is_for_webgl(job, near))
     if not has_errors(diagnostics) and own_file_names(bundle.sources[:1], job.path, resolver.root):
         diagnostics += snippet_warnings(bundle, options.lints)
-    kept = apply_policy(diagnostics, options.ignore, options.strict, bundle.sources)
-    return [replace(diagnostic, entry=job.name) for diagnostic in kept]
+    return job.heeded(diagnostics, bundle.sources)
 
 
 def _depends_on_entry(fault: Diagnostic) -> bool:
